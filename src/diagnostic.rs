@@ -1,10 +1,8 @@
 //! A mistake or a warning, as data. It is rendered last, for a terminal, for JSON or for an editor.
 
-use std::sync::Arc;
+mod render;
 
-use codespan_reporting::diagnostic as report;
-use codespan_reporting::files::SimpleFiles;
-use codespan_reporting::term;
+use std::sync::Arc;
 
 /// A file's name and text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -141,23 +139,6 @@ impl Problem {
     pub(crate) fn locate(self, place: impl Fn(Span) -> Place) -> Diagnostic {
         let labels = self.labels.into_iter().map(|(span, remark)| (place(span), remark)).collect();
         Diagnostic { severity: self.severity, message: self.message, labels, notes: self.notes }
-    }
-}
-
-impl Diagnostic {
-    /// The report with its source lines, with or without terminal colours.
-    pub fn render(&self, colour: bool) -> String {
-        let _ = colour;
-        let mut files = SimpleFiles::new();
-        let labels = self.labels.iter().map(|(place, remark)| {
-            let file = files.add(&*place.source.name, &*place.source.text);
-            report::Label::primary(file, place.range.clone()).with_message(remark)
-        });
-        let report = report::Diagnostic::error()
-            .with_message(&self.message)
-            .with_labels(labels.collect())
-            .with_notes(self.notes.clone());
-        term::emit_into_string(&term::Config::default(), &files, &report).unwrap_or_default()
     }
 }
 

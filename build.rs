@@ -1,0 +1,7 @@
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    lalrpop::Configuration::new()
+        .set_in_dir("lalrpop")
+        .set_out_dir(std::env::var("OUT_DIR")?)
+        .emit_rerun_directives(true)
+        .process()
+}

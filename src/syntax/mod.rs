@@ -1,0 +1,111 @@
+//! Source text into trees.
+//!
+//! Three stages read each declaration. The `lexer` cuts the text into tokens. The `context` layer decides
+//! what each token is doing there, and makes brackets and blocks balance. The grammar, in `lalrpop/`, then
+//! checks the shape of each form, while the `builder` makes the tree. Every message is worded in `mistakes`.
+//!
+//! Invariant: no tree is deep enough for a recursive pass over it to overflow the stack.
+
+pub mod ast;
+mod builder;
+mod context;
+mod lexer;
+mod mistakes;
+mod page;
+mod spelling;
+mod table;
+mod token;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused_imports)]
+    grammar
+);
+
+use ast::{Decl, DeclKind, Item};
+use builder::Builder;
+use context::{Extent, Outline, Scanner};
+pub use page::ANNOTATIONS;
+use page::Page;
+pub use spelling::{capitalised, tokenize_text};
+pub use table::{TableEvent, parse_table};
+
+use crate::diagnostic::{Problem, Severity};
+
+/// How deep blocks and brackets may nest, and likewise the operations of one sum.
+pub const MAX_DEPTH: usize = 200;
+
+/// After this many errors the rest of a file is not read.
+pub const MAX_ERRORS: usize = 100;
+
+/// Reads a file, giving its declarations and its problems in order.
+///
+/// A declaration whose body is broken follows its problems, with no body. One whose head is broken is left out.
+pub fn parse<'s>(text: &'s str, file: u32, each: &mut dyn FnMut(Result<Decl<'s>, Problem>)) {
+    let page = Page { text, file };
+    let mut scanner = Scanner::new(page);
+    let mut errors = ErrorCount::default();
+    while !scanner.is_finished() && !errors.is_too_many() {
+        let outline = scanner.declaration();
+        let mut declaration = outline.and_then(|outline| build(page, outline, &mut scanner));
+        scanner.settle();
+        if !scanner.problems.is_empty() {
+            if let Some(declaration) = declaration.as_mut().filter(|_| has_error(&scanner.problems)) {
+                declaration.body.clear();
+            }
+            scanner.problems.drain(..).for_each(|problem| errors.report(problem, &mut |p| each(Err(p))));
+        }
+        if let Some(declaration) = declaration {
+            each(Ok(declaration));
+        }
+    }
+}
+
+fn build<'s>(
+    page: Page<'s>,
+    Outline { kind, name, whole }: Outline,
+    scanner: &mut Scanner,
+) -> Option<Decl<'s>> {
+    let mut builder = Builder::new(page, &scanner.tokens, &mut scanner.problems);
+    let body = builder.body();
+    let name = builder.name(name);
+    let (annotations, mut args) = (builder.annotations, builder.args?);
+    if matches!(kind, DeclKind::Initially | DeclKind::Require) && !args.is_empty() {
+        scanner.problems.push(mistakes::needless_argument(kind, args[0].span));
+        args.clear();
+    }
+    Some(Decl { annotations, kind, name, args, body, span: page.at(whole) })
+}
+
+/// Reads a query: a one-line body in which line ends are blanks.
+pub fn parse_query<'s>(text: &'s str, file: u32) -> Result<Vec<Item<'s>>, Vec<Problem>> {
+    let page = Page { text, file };
+    let mut scanner = Scanner::new(page);
+    scanner.lone_body(Extent::Query);
+    let body = Builder::new(page, &scanner.tokens, &mut scanner.problems).body();
+    scanner.settle();
+    scanner.problems.truncate(MAX_ERRORS);
+    if has_error(&scanner.problems) { Err(scanner.problems) } else { Ok(body) }
+}
+
+fn has_error(problems: &[Problem]) -> bool {
+    problems.iter().any(|problem| problem.severity == Severity::Error)
+}
+
+/// Keeps a file that is not Step at all from burying its reader in messages.
+#[derive(Default)]
+struct ErrorCount(usize);
+
+impl ErrorCount {
+    fn is_too_many(&self) -> bool {
+        self.0 >= MAX_ERRORS
+    }
+
+    fn report(&mut self, problem: Problem, deliver: &mut dyn FnMut(Problem)) {
+        if self.is_too_many() {
+            return;
+        }
+        self.0 += usize::from(problem.severity == Severity::Error);
+        let last_words = || format!("That makes {MAX_ERRORS} errors, so the rest of this file was not read.");
+        deliver(if self.is_too_many() { problem.note(last_words()) } else { problem });
+    }
+}

@@ -1,0 +1,214 @@
+//! CSV tables. The header says what each column is for, and each later row becomes methods.
+
+mod mistakes;
+mod rows;
+mod values;
+
+pub use rows::unquoted;
+use rows::{Cell, Rows};
+use values::Values;
+
+use super::ast::{Item, Name, Term};
+use super::page::Page;
+use super::{ErrorCount, capitalised, has_error};
+use crate::diagnostic::{Problem, Span};
+
+/// What a table defines. All its tasks come before any row.
+#[derive(Debug)]
+pub enum TableEvent<'r, 's> {
+    /// `has_text` says that a `[text]` column gives the task's methods their bodies.
+    Task { name: Name<'s>, arity: usize, has_text: bool },
+    /// A method. `task` counts the `Task` events from 0.
+    Row { task: usize, weight: f64, args: &'r [Term<'s>], body: &'r [Item<'s>], span: Span },
+}
+
+type Listener<'l, 's> = dyn FnMut(Result<TableEvent<'_, 's>, Problem>) + 'l;
+
+/// How a column's cells are split into lists, if they are.
+type Split = Option<fn(char) -> bool>;
+
+enum Column<'s> {
+    Weight,
+    Argument(Split),
+    Text,
+    /// `Name?`
+    Flag(Name<'s>),
+    /// `@Name`
+    Relation(Name<'s>, Split),
+}
+
+/// Reads a table. `name` is the name of its file, without the folder or the extension.
+pub fn parse_table<'s>(name: &str, text: &'s str, file: u32, each: &mut Listener<'_, 's>) {
+    if let Err(problem) = read(name, Page { text, file }, each) {
+        each(Err(problem));
+    }
+}
+
+fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(), Problem> {
+    let mut rows = Rows::new(page);
+    let mut header = Vec::new();
+    if !rows.next(&mut header)? {
+        return Err(mistakes::no_header(page));
+    }
+    drop_empty_end(page, &mut header, 0);
+    let mut table = Table {
+        columns: columns(page, &header)?,
+        values: Values { page, decimal_commas: rows.separator == b';', problems: Vec::new() },
+        args: Vec::new(),
+    };
+    let span = page.between(header[0].start, header[header.len() - 1].end);
+    table.declare(Name { text: capitalised(name).into(), span }, each);
+
+    let mut errors = ErrorCount::default();
+    let (mut cells, mut is_first) = (Vec::new(), true);
+    // A header that does not fit the first row is likely to be the one at fault. Once is enough to say so.
+    let mut reported_width = None;
+    while !errors.is_too_many() && rows.next(&mut cells)? {
+        drop_empty_end(page, &mut cells, header.len());
+        if is_first {
+            table.values.problems.extend(mistakes::title_above_header(page, &header, &cells));
+        }
+        if cells.len() == header.len() {
+            table.row(&cells, each);
+        } else if reported_width != Some(cells.len()) {
+            table.values.problems.push(mistakes::wrong_width(
+                page,
+                &header,
+                &cells,
+                is_first,
+                rows.separator,
+            ));
+            if is_first && header.len() == 1 {
+                errors.report(table.values.problems.remove(0), &mut |problem| each(Err(problem)));
+                break;
+            }
+            reported_width = reported_width.or(is_first.then_some(cells.len()));
+        }
+        while !table.values.problems.is_empty() {
+            errors.report(table.values.problems.remove(0), &mut |problem| each(Err(problem)));
+        }
+        is_first = false;
+    }
+    Ok(())
+}
+
+fn drop_empty_end(page: Page, cells: &mut Vec<Cell>, width: usize) {
+    while cells.len() > width && cells.pop_if(|cell| cell.is_empty(page.text)).is_some() {}
+}
+
+fn columns<'s>(page: Page<'s>, header: &[Cell]) -> Result<Vec<Column<'s>>, Problem> {
+    let mut columns = Vec::new();
+    let (mut has_key, mut has_text, mut arguments_ended) = (false, false, false);
+    for cell in header {
+        let span = page.between(cell.start, cell.end);
+        let column = column(&cell.content(page.text), span);
+        let refuse = |message, fix| Err(mistakes::misplaced_column(span, message, fix));
+        match column {
+            Column::Weight if !columns.is_empty() => {
+                return refuse("`[#]` must be the first column", "move it to the front");
+            }
+            Column::Argument(_) if arguments_ended => {
+                let message = "an ordinary column cannot follow a `[text]`, `?` or `@` column";
+                return refuse(message, "move it before them, or put `@` before its name to make it a task");
+            }
+            Column::Text if has_text => {
+                return refuse("a table has only one `[text]` column", "join the two");
+            }
+            Column::Flag(_) | Column::Relation(..) if !has_key => {
+                let message = "a `?` or `@` column needs an ordinary column before it";
+                return refuse(message, "start with a column that names what each row is about");
+            }
+            Column::Weight => {}
+            Column::Argument(_) => has_key = true,
+            Column::Text => (has_text, arguments_ended) = (true, true),
+            Column::Flag(_) | Column::Relation(..) => arguments_ended = true,
+        }
+        columns.push(column);
+    }
+    Ok(columns)
+}
+
+fn column<'s>(heading: &str, span: Span) -> Column<'s> {
+    let (stem, split): (_, Split) = match (heading.strip_suffix("[]"), heading.strip_suffix("[/]")) {
+        (Some(stem), _) => (stem, Some(char::is_whitespace)),
+        (_, Some(stem)) => (stem, Some(|c| c == '/')),
+        _ => (heading, None),
+    };
+    let name = |name: Option<&str>| {
+        name.map(str::trim)
+            .filter(|name| !name.is_empty())
+            .map(|name| Name { text: name.to_owned().into(), span })
+    };
+    if heading == "[#]" {
+        Column::Weight
+    } else if heading.eq_ignore_ascii_case("[text]") {
+        Column::Text
+    } else if let Some(name) = name(stem.strip_prefix('@')) {
+        Column::Relation(name, split)
+    } else if let Some(name) = name(heading.strip_suffix('?')) {
+        Column::Flag(name)
+    } else {
+        Column::Argument(split)
+    }
+}
+
+struct Table<'s> {
+    columns: Vec<Column<'s>>,
+    values: Values<'s>,
+    /// Kept from row to row, to save allocating it.
+    args: Vec<Term<'s>>,
+}
+
+impl<'s> Table<'s> {
+    fn declare(&self, name: Name<'s>, each: &mut Listener<'_, 's>) {
+        let arity = self.columns.iter().filter(|column| matches!(column, Column::Argument(_))).count();
+        let has_text = self.columns.iter().any(|column| matches!(column, Column::Text));
+        each(Ok(TableEvent::Task { name, arity, has_text }));
+        for column in &self.columns {
+            let (name, arity) = match column {
+                Column::Flag(name) => (name, 1),
+                Column::Relation(name, _) => (name, 2),
+                _ => continue,
+            };
+            each(Ok(TableEvent::Task { name: name.clone(), arity, has_text: false }));
+        }
+    }
+
+    fn row(&mut self, cells: &[Cell], each: &mut Listener<'_, 's>) {
+        let Table { columns, values, args } = self;
+        let page = values.page;
+        let (mut weight, mut body) = (1.0, Vec::new());
+        args.clear();
+        for (column, &cell) in columns.iter().zip(cells) {
+            match column {
+                Column::Weight => weight = values.weight(cell),
+                Column::Argument(split) => args.push(values.read(cell, *split)),
+                Column::Text => body = values.body(cell),
+                Column::Flag(_) | Column::Relation(..) => {}
+            }
+        }
+        if has_error(&values.problems) {
+            return;
+        }
+        let span = page.between(cells[0].start, cells[cells.len() - 1].end);
+        each(Ok(TableEvent::Row { task: 0, weight, args, body: &body, span }));
+
+        let further = columns
+            .iter()
+            .zip(cells)
+            .filter(|(column, _)| matches!(column, Column::Flag(_) | Column::Relation(..)));
+        for (task, (column, &cell)) in (1..).zip(further) {
+            args.truncate(1);
+            match column {
+                Column::Relation(_, split) => args.push(values.read(cell, *split)),
+                _ if is_yes(&cell.content(page.text)) => {}
+                _ => continue,
+            }
+            each(Ok(TableEvent::Row { task, weight: 1.0, args, body: &[], span }));
+        }
+    }
+}
+
+fn is_yes(content: &str) -> bool {
+    ["yes", "y", "true", "t", "x"].iter().any(|yes| content.eq_ignore_ascii_case(yes))
+}
