@@ -1,0 +1,83 @@
+//! Which methods never succeed.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hashbrown::{HashMap, HashSet};
+use serde::Serialize;
+
+use crate::{Engine, Event, MethodId, MethodInfo, Observer, Port};
+
+/// How much of a method's first line is quoted, in characters.
+const EXCERPT_LENGTH: usize = 100;
+
+/// Watches engines that run the same program, and notes each method that succeeds.
+pub struct MethodUse {
+    methods: Vec<MethodInfo>,
+    /// One for each engine, so that threads do not wait for each other.
+    records: Vec<Arc<Mutex<Successes>>>,
+}
+
+/// One of the program's own methods that never succeeded.
+#[derive(Clone, Debug, Serialize)]
+pub struct UnusedMethod {
+    /// The task that it belongs to.
+    pub task: String,
+    /// Its source's name.
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// How it begins.
+    pub excerpt: String,
+}
+
+#[derive(Default)]
+struct Successes(HashSet<MethodId>);
+
+impl Observer for Successes {
+    fn event(&mut self, event: &Event) -> ControlFlow<()> {
+        if matches!(event.port(), Port::Exit) {
+            self.0.extend(event.method());
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl MethodUse {
+    /// Becomes the observer of each engine.
+    pub fn watch(engines: &mut [Engine]) -> MethodUse {
+        let methods = engines.first().map(Engine::methods).unwrap_or_default();
+        let attach = |engine: &mut Engine| {
+            let record = Arc::new(Mutex::new(Successes::default()));
+            engine.observe(Some(record.clone()));
+            record
+        };
+        MethodUse { methods, records: engines.iter_mut().map(attach).collect() }
+    }
+
+    /// How many methods the program has, apart from its libraries'.
+    pub fn methods(&self) -> usize {
+        self.methods.len()
+    }
+
+    /// Those that have not succeeded so far, by file and line.
+    pub fn unused(&self) -> Vec<UnusedMethod> {
+        let records: Vec<_> =
+            self.records.iter().map(|record| record.lock().unwrap_or_else(PoisonError::into_inner)).collect();
+        let is_unused = |method: &&MethodInfo| records.iter().all(|record| !record.0.contains(&method.id));
+        // A table may have thousands of unused rows, so each file's lines are found only once.
+        let mut line_ends: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut unused = Vec::new();
+        for MethodInfo { task, place, .. } in self.methods.iter().filter(is_unused) {
+            let (file, text) = (&*place.source.name, &*place.source.text);
+            let ends =
+                line_ends.entry(file).or_insert_with(|| text.match_indices('\n').map(|(at, _)| at).collect());
+            let line = ends.partition_point(|&end| end < place.range.start) + 1;
+            let excerpt =
+                text[place.range.start..].chars().take_while(|&c| c != '\n').take(EXCERPT_LENGTH).collect();
+            unused.push(UnusedMethod { task: task.clone(), file: file.into(), line, excerpt });
+        }
+        unused.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        unused
+    }
+}

@@ -1,0 +1,7 @@
+//! The `quickstep` command: a client of the library's public API.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}
