@@ -41,6 +41,13 @@ impl<'s, 't> Builder<'s, 't> {
 
     /// Parses the tokens, and gives the body that they end with.
     pub fn body(&mut self) -> Vec<Item<'s>> {
+        // A fact with only plain arguments has no shape to check, and data files hold little else.
+        if let [Token { role: Role::Head, .. }, atoms @ .., Token { role: Role::Done, .. }] = self.tokens
+            && atoms.iter().all(|token| token.role == Role::Atom)
+        {
+            self.args = Some(atoms.iter().map(|&token| self.atom(token)).collect());
+            return Vec::new();
+        }
         let tokens = self.tokens.iter().copied();
         grammar::BodyParser::new().parse(self, tokens).unwrap_or_else(|error| {
             self.misshapen(error);
@@ -58,8 +65,8 @@ impl<'s, 't> Builder<'s, 't> {
         self.problems.push(self.page.misshapen(&self.tokens[..at], self.tokens[at]));
     }
 
-    #[inline]
-    fn spelt(&self, token: Token, spell: fn(Lexeme, &str) -> Cow<'_, str>) -> Cow<'s, str> {
+    #[inline(always)]
+    fn spelt(&self, token: Token, spell: impl Fn(Lexeme, &str) -> Cow<'_, str>) -> Cow<'s, str> {
         let written = self.page.slice(token);
         if token.start < self.quoted_until && written.contains('"') {
             return spell(token.lexeme, &super::table::unquoted(written)).into_owned().into();
@@ -82,6 +89,7 @@ impl<'s, 't> Builder<'s, 't> {
         Literal { text: self.spelt(token, spelling::characters), style: token.style }
     }
 
+    #[inline(always)]
     pub fn atom(&mut self, token: Token) -> Term<'s> {
         let (written, span) = (self.page.slice(token), self.page.at(token));
         let word = || TermKind::Word(self.spelt(token, spelling::characters));

@@ -156,12 +156,14 @@ impl<'s> Lexer<'s> {
         if self.rest().starts_with('\n') { Lexeme::Paragraph } else { Lexeme::NewLine }
     }
 
+    #[cold]
     fn comment(&mut self) -> Lexeme {
         let line_end = self.rest().find('\n');
         self.logos.bump(line_end.map_or(self.rest().len(), |at| at + 1));
         if line_end.is_some() { self.line_end() } else { Lexeme::EndOfText }
     }
 
+    #[cold]
     fn barred(&mut self) -> Lexeme {
         if self.rest().chars().next().is_none_or(|next| next.is_whitespace() || next == '?') {
             return Lexeme::Bar;
@@ -178,6 +180,7 @@ impl<'s> Lexer<'s> {
         Lexeme::UnclosedBar
     }
 
+    #[cold]
     fn tag(&mut self) -> Lexeme {
         let rest = self.rest();
         if self.position() >= self.tagless_until && rest.starts_with(|c: char| c.is_alphabetic() || c == '/')
@@ -194,5 +197,6 @@ impl<'s> Lexer<'s> {
 }
 
 fn is_capitalised(word: &str) -> bool {
-    word.strip_prefix('^').unwrap_or(word).starts_with(char::is_uppercase)
+    !matches!(word.as_bytes(), [b'a'..=b'z', ..])
+        && word.strip_prefix('^').unwrap_or(word).starts_with(char::is_uppercase)
 }

@@ -87,6 +87,11 @@ pub fn parse_query<'s>(text: &'s str, file: u32) -> Result<Vec<Item<'s>>, Vec<Pr
     if has_error(&scanner.problems) { Err(scanner.problems) } else { Ok(body) }
 }
 
+/// Where in its file a problem lies.
+fn place(problem: &Problem) -> usize {
+    problem.labels.first().map_or(0, |(span, _)| span.start as usize)
+}
+
 fn has_error(problems: &[Problem]) -> bool {
     problems.iter().any(|problem| problem.severity == Severity::Error)
 }

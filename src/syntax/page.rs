@@ -25,8 +25,8 @@ pub const ANNOTATIONS: &[&str] = &[
     "property",
 ];
 
-/// How many lines past a broken declaration to look for its `[end]`.
-const LONGEST_SKIPPED_BODY: usize = 200;
+/// How many lines to look ahead for the end of a broken declaration.
+const LONGEST_BODY: usize = 500;
 
 #[derive(Clone, Copy)]
 pub struct Page<'s> {
@@ -152,7 +152,7 @@ impl<'s> Page<'s> {
 
     /// The first line after `at` that seems to be no part of a declaration indented by `indent`.
     pub fn boundary(self, at: usize, indent: usize) -> Option<usize> {
-        self.lines_after(at).find(|&line| {
+        self.lines_after(at).take(LONGEST_BODY).find(|&line| {
             self.indent(line) <= indent
                 && matches!(self.shape(line), Shape::Head | Shape::Fact | Shape::Annotation | Shape::End)
         })
@@ -162,7 +162,7 @@ impl<'s> Page<'s> {
     pub fn next_declaration(self, at: usize, indent: usize) -> usize {
         let mut resume = None;
         let outer_lines = self.lines_after(at).filter(|&line| self.indent(line) <= indent);
-        for line in outer_lines.take(LONGEST_SKIPPED_BODY) {
+        for line in outer_lines.take(LONGEST_BODY) {
             match self.shape(line) {
                 Shape::Head => return resume.unwrap_or(line),
                 Shape::End => resume = Some(self.line_end(line)),

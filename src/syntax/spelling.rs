@@ -8,6 +8,7 @@ use super::token::{Role, Token};
 use crate::text::Style;
 
 /// The characters that a token stands for, without its bars and backslashes.
+#[inline]
 pub fn characters(lexeme: Lexeme, written: &str) -> Cow<'_, str> {
     match lexeme {
         Lexeme::Word | Lexeme::Global | Lexeme::Var => unescaped(written),
@@ -29,9 +30,15 @@ pub fn name(lexeme: Lexeme, written: &str) -> Cow<'_, str> {
 
 #[inline]
 fn unescaped(written: &str) -> Cow<'_, str> {
-    if !written.bytes().any(|byte| byte == b'\\') {
-        return written.into();
+    if written.bytes().any(|byte| byte == b'\\') {
+        without_backslashes(written).into()
+    } else {
+        written.into()
     }
+}
+
+#[cold]
+fn without_backslashes(written: &str) -> String {
     let mut chars = written.chars();
     let next = || chars.next().and_then(|c| if c == '\\' { chars.next() } else { Some(c) });
     std::iter::from_fn(next).collect()
@@ -49,13 +56,26 @@ pub fn constant(word: &str) -> Option<TermKind<'static>> {
 }
 
 /// The value of a well-formed integer, unless it is too large.
+#[inline]
 pub fn integer(written: &str) -> Option<TermKind<'static>> {
+    if let Some(value) = small_integer(written.as_bytes()) {
+        return Some(TermKind::Int(value));
+    }
     let value = match written.as_bytes() {
         [b'0', b'x', ..] => i64::from_str_radix(&written[2..], 16),
         [b'0', b'b', ..] => i64::from_str_radix(&written[2..], 2),
         _ => written.parse(),
     };
     value.ok().map(TermKind::Int)
+}
+
+/// The value of a short run of digits with no leading zero. Most numbers in data are such, so it is quick.
+#[inline]
+pub fn small_integer(bytes: &[u8]) -> Option<i64> {
+    if !matches!(bytes, [_] | [b'1'..=b'9', ..]) || bytes.len() > 18 {
+        return None;
+    }
+    bytes.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0')))
 }
 
 /// The value of a well-formed float, unless it is too large.

@@ -8,7 +8,7 @@ use crate::syntax::ast::{BlockKind, Operator};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::page::Shape;
 use crate::syntax::token::{Role, Token};
-use crate::syntax::{MAX_DEPTH, spelling};
+use crate::syntax::{MAX_DEPTH, MAX_ERRORS, spelling};
 use crate::text::Marker;
 
 /// How far a body runs, unless an `[end]` comes first.
@@ -27,6 +27,9 @@ struct Body {
     /// The open blocks, outermost first.
     blocks: Vec<Token>,
     margin: Option<Margin>,
+    faults: usize,
+    /// The end of the latest line with a fault, which explains any `]` left over on it.
+    faulty_until: usize,
 }
 
 /// What a token does to the body that it stands in.
@@ -52,7 +55,7 @@ impl Scanner<'_> {
     pub(super) fn body(&mut self, extent: Extent, head: Option<Token>) -> Option<Token> {
         let first = self.tokens.len();
         let margin = head.filter(|_| extent == Extent::Lines).map(|head| Margin::new(self.page, head));
-        let mut body = Body { extent, blocks: Vec::new(), margin };
+        let mut body = Body { extent, blocks: Vec::new(), margin, faults: 0, faulty_until: 0 };
         let stop = loop {
             match self.body_token(&mut body) {
                 Flow::GoOn => {}
@@ -92,7 +95,11 @@ impl Scanner<'_> {
         match token.lexeme {
             Lexeme::NewLine | Lexeme::Paragraph | Lexeme::EndOfText => return self.line_end(token, body),
             Lexeme::OpenSquare => return self.square(token, body),
-            Lexeme::CloseSquare => self.report(Fault::Stray(token)),
+            Lexeme::CloseSquare if token.range().start < body.faulty_until => {}
+            Lexeme::CloseSquare => {
+                self.report(Fault::Stray(token));
+                return self.recover(token, body);
+            }
             Lexeme::Var if self.has_letter(token) => self.mention(token),
             Lexeme::Global if self.page.slice(token).starts_with('^') => self.mention(token),
             Lexeme::Barred if token.range().len() == "||".len() => {}
@@ -118,6 +125,13 @@ impl Scanner<'_> {
             margin.see_line(self.page, token.end as usize, body.blocks.last().copied());
         }
         Flow::GoOn
+    }
+
+    /// Goes on after a fault that has been reported, unless there have been too many.
+    fn recover(&self, at: Token, body: &mut Body) -> Flow {
+        body.faults += 1;
+        body.faulty_until = self.page.line_end(at.end as usize);
+        if body.faults < MAX_ERRORS { Flow::GoOn } else { Flow::Lost }
     }
 
     fn has_letter(&self, variable: Token) -> bool {
@@ -183,10 +197,10 @@ impl Scanner<'_> {
     }
 
     /// Finds the text that follows a broken form.
-    fn resume_after(&mut self, open: Token, close: Option<Token>, body: &Body) -> Flow {
+    fn resume_after(&mut self, open: Token, close: Option<Token>, body: &mut Body) -> Flow {
         if let Some(close) = close {
             self.lexer.skip_to(close.end as usize);
-            return Flow::GoOn;
+            return self.recover(close, body);
         }
         let (page, at) = (self.page, open.start as usize);
         let next_line = page.lines_after(at).find(|&line| page.indent(line) <= page.indent(at));
@@ -198,7 +212,7 @@ impl Scanner<'_> {
         match next_line {
             Some(line) if body.margin.is_some() && !holds_block(&page.text[at..line]) => {
                 self.lexer.skip_to(line - 1);
-                Flow::GoOn
+                self.recover(open, body)
             }
             _ => Flow::Lost,
         }
@@ -226,7 +240,7 @@ impl Scanner<'_> {
             (Role::End, None) => return Flow::Stop(token),
             (Role::Or, None) => {
                 // One missing opener explains the other separators, and the block's `[end]`.
-                self.problems.push(self.page.outside_block(token));
+                self.problems.push(self.page.outside_block(token, &self.tokens));
                 return Flow::Lost;
             }
             (Role::End, _) => {

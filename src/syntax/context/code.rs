@@ -49,14 +49,25 @@ impl Scanner<'_> {
         (self.depth, self.overrun) = (depth, self.overrun.take().filter(|overrun| overrun.precedes(first)));
 
         let close = (first.lexeme == Lexeme::OpenSquare).then(|| closing_square(own_text, first));
-        if let (Some(Err(end)), Fault::Stray(_) | Fault::TooDeep(_)) = (close, fault)
-            && (boundary.is_some() || matches!(fault, Fault::Stray(_)))
+        if let Some(Err(end)) = close
+            && self.is_knock_on(fault, first, boundary.is_some())
         {
             fault = Fault::Unclosed(first, end);
         }
         self.report(fault);
         self.seek::<()>(start);
         Err(close.and_then(Result::ok))
+    }
+
+    /// Whether a fault is likely to be just an effect of `open` not being closed.
+    fn is_knock_on(&self, fault: Fault, open: Token, has_boundary: bool) -> bool {
+        match fault {
+            Fault::Unclosed(at, _) | Fault::QuotedBracket(at) => {
+                at.start as usize > self.page.line_end(open.start as usize)
+            }
+            Fault::TooDeep(_) => has_boundary,
+            Fault::Stray(_) | Fault::UnendedHead(..) => true,
+        }
     }
 
     pub(super) fn report(&mut self, fault: Fault) {

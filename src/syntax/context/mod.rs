@@ -169,6 +169,7 @@ impl<'s> Scanner<'s> {
         }
         let head = name.through(stop);
         let extent = if has_colon && self.peek().lexeme.ends_line() { Extent::Lines } else { Extent::Line };
+        self.skipped &= extent == Extent::Line;
         let last = self.body(extent, Some(head));
         if has_colon {
             self.one_line_method = (extent == Extent::Line).then_some(head);
@@ -190,10 +191,10 @@ impl<'s> Scanner<'s> {
     /// Gives up on the declaration in hand.
     fn skip_declaration<T>(&mut self) -> Option<T> {
         let start = self.ended_early().map_or(self.start, |method| method.start as usize);
-        let reached = self.problems.last().and_then(|problem| problem.labels.first());
-        let reached = reached.map_or(self.start, |(span, _)| self.start.max(span.start as usize));
-        self.skipped = true;
-        self.seek(self.page.next_declaration(reached, self.page.indent(start)))
+        let reached = self.problems.last().map_or(0, super::place).max(self.start);
+        let resume = self.page.next_declaration(reached, self.page.indent(start));
+        self.skipped = !self.page.text[..resume].ends_with("[end]");
+        self.seek(resume)
     }
 
     /// Goes on from another place, with nothing to show for the last one.

@@ -6,6 +6,7 @@
 use super::Scanner;
 use crate::diagnostic::{Problem, Severity};
 use crate::syntax::page::{Page, Shape};
+use crate::syntax::place;
 use crate::syntax::token::Token;
 
 pub struct Overrun {
@@ -93,7 +94,6 @@ impl Scanner<'_> {
 
     /// Puts the problems of the declaration in hand into order, once the grammar has added its own.
     pub fn settle(&mut self) {
-        let place = |problem: &Problem| problem.labels.first().map_or(0, |(span, _)| span.start as usize);
         if let Some(Overrun { mut problem, from, resume }) = self.overrun.take() {
             let is_later_error = |later: &Problem| later.severity == Severity::Error && place(later) >= from;
             if self.problems.iter().any(is_later_error) {

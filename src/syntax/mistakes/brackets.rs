@@ -2,10 +2,11 @@
 
 use super::brief;
 use crate::diagnostic::{Problem, Span};
+use crate::suggest::closest;
 use crate::syntax::MAX_DEPTH;
 use crate::syntax::lexer::{Lexeme, Lexer};
 use crate::syntax::page::Page;
-use crate::syntax::token::Token;
+use crate::syntax::token::{Role, Token};
 
 pub fn too_deep(at: Span) -> Problem {
     Problem::error(format!("this is nested more than {MAX_DEPTH} deep"))
@@ -104,10 +105,21 @@ impl Page<'_> {
         }
     }
 
-    pub fn outside_block(self, separator: Token) -> Problem {
-        Problem::error(format!("this `{}` is not inside a block", brief(self.slice(separator))))
-            .at(self.at(separator), "no block is open here")
-            .help("start the alternatives with `[randomly]`, `[firstOf]` or `[sequence]`, and finish with `[end]`")
+    pub fn outside_block(self, separator: Token, before: &[Token]) -> Problem {
+        let problem =
+            Problem::error(format!("this `{}` is not inside a block", brief(self.slice(separator))))
+                .at(self.at(separator), "no block is open here");
+        let misspelt_opener = before.windows(2).rev().find_map(|pair| {
+            let openers = ["randomly", "firstOf", "sequence", "case"];
+            let name = Some(pair[1]).filter(|_| pair[0].role == Role::Call)?;
+            Some((name, *closest(self.slice(name), openers).first()?))
+        });
+        match misspelt_opener {
+            Some((name, meant)) => problem.at(self.at(name), "read as a call").help(format!("did you mean `{meant}`?")),
+            None => problem.help(
+                "start the alternatives with `[randomly]`, `[firstOf]` or `[sequence]`, and finish with `[end]`",
+            ),
+        }
     }
 
     pub fn after_end(self, token: Token) -> Problem {

@@ -64,12 +64,14 @@ impl Page<'_> {
                 .help(format!("`{wide}` does not end a head; type a plain `:` or `.` in its place"));
         }
         let next_line = self.lines_after(span.end as usize).find(|&line| !self.is_blank(line));
-        let has_body = |line| self.indent(line) > self.indent(start) || self.shape(line) == Shape::End;
-        let head = brief(head);
-        problem.help(if next_line.is_some_and(has_body) {
-            format!("write `{head}:` to make the lines below its body")
+        let is_indented = |&line: &usize| self.indent(line) > self.indent(start);
+        let ends_with_colon = |line| self.written(self.line(line)).ends_with(':');
+        problem.help(if next_line.filter(is_indented).is_some_and(ends_with_colon) {
+            "a head can go on to another line only inside brackets; join these lines"
+        } else if next_line.is_some_and(|line| is_indented(&line) || self.shape(line) == Shape::End) {
+            "end it with `:` to make the lines below its body"
         } else {
-            format!("write `{head}.` for a fact, or put a `:` between the head and its text")
+            "end it with `.` if it is a fact, or put a `:` between the head and its text"
         })
     }
 

@@ -60,34 +60,24 @@ fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(
     table.declare(Name { text: capitalised(name).into(), span }, each);
 
     let mut errors = ErrorCount::default();
-    let (mut cells, mut is_first) = (Vec::new(), true);
-    // A header that does not fit the first row is likely to be the one at fault. Once is enough to say so.
-    let mut reported_width = None;
+    let (mut cells, mut first_width) = (Vec::new(), None);
     while !errors.is_too_many() && rows.next(&mut cells)? {
         drop_empty_end(page, &mut cells, header.len());
+        let is_first = first_width.is_none();
+        let problems = &mut table.values.problems;
         if is_first {
-            table.values.problems.extend(mistakes::title_above_header(page, &header, &cells));
+            first_width = Some(cells.len());
+            problems.extend(mistakes::title_above_header(page, &header, &cells));
         }
         if cells.len() == header.len() {
             table.row(&cells, each);
-        } else if reported_width != Some(cells.len()) {
-            table.values.problems.push(mistakes::wrong_width(
-                page,
-                &header,
-                &cells,
-                is_first,
-                rows.separator,
-            ));
-            if is_first && header.len() == 1 {
-                errors.report(table.values.problems.remove(0), &mut |problem| each(Err(problem)));
-                break;
-            }
-            reported_width = reported_width.or(is_first.then_some(cells.len()));
+        } else if is_first || first_width != Some(cells.len()) {
+            // Rows that agree with the first, and not with the header, share one mistake.
+            problems.push(mistakes::wrong_width(page, &header, &cells, is_first, rows.separator));
         }
-        while !table.values.problems.is_empty() {
-            errors.report(table.values.problems.remove(0), &mut |problem| each(Err(problem)));
+        for problem in table.values.problems.drain(..) {
+            errors.report(problem, &mut |problem| each(Err(problem)));
         }
-        is_first = false;
     }
     Ok(())
 }
@@ -182,7 +172,7 @@ impl<'s> Table<'s> {
         for (column, &cell) in columns.iter().zip(cells) {
             match column {
                 Column::Weight => weight = values.weight(cell),
-                Column::Argument(split) => args.push(values.read(cell, *split)),
+                Column::Argument(split) => values.read(cell, *split, args),
                 Column::Text => body = values.body(cell),
                 Column::Flag(_) | Column::Relation(..) => {}
             }
@@ -200,7 +190,7 @@ impl<'s> Table<'s> {
         for (task, (column, &cell)) in (1..).zip(further) {
             args.truncate(1);
             match column {
-                Column::Relation(_, split) => args.push(values.read(cell, *split)),
+                Column::Relation(_, split) => values.read(cell, *split, args),
                 _ if is_yes(&cell.content(page.text)) => {}
                 _ => continue,
             }

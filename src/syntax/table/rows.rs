@@ -66,15 +66,19 @@ impl<'s> Rows<'s> {
 
     fn read_row(&mut self, cells: &mut Vec<Cell>) -> Result<(), Problem> {
         cells.clear();
+        let bytes = self.page.text.as_bytes();
+        let mut start = self.position;
         loop {
-            let end = self.cell_end(self.position);
-            let mut cell = self.trimmed(self.position, end);
-            self.position = end + 1;
-            if self.page.text.as_bytes()[cell.start..cell.end].starts_with(b"\"") {
-                cell = self.quoted(cell.start)?;
+            let mut end = self.cell_end(start);
+            let is_bare = |byte: u8| byte.is_ascii_graphic() && byte != b'"';
+            if start < end && is_bare(bytes[start]) && is_bare(bytes[end - 1]) {
+                cells.push(Cell { start, end, quoted_until: None });
+            } else {
+                end = self.dressed_cell(start, end, cells)?;
             }
-            cells.push(cell);
-            if self.page.text.as_bytes().get(self.position - 1) != Some(&self.separator) {
+            start = end + 1;
+            if bytes.get(end) != Some(&self.separator) {
+                self.position = start;
                 return Ok(());
             }
         }
@@ -86,19 +90,11 @@ impl<'s> Rows<'s> {
         start + rest.iter().position(|&byte| byte == self.separator || byte == b'\n').unwrap_or(rest.len())
     }
 
-    #[inline]
-    fn trimmed(&self, start: usize, end: usize) -> Cell {
-        let bytes = &self.page.text.as_bytes()[start..end];
-        if bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.last().is_some_and(u8::is_ascii_graphic) {
-            return Cell { start, end, quoted_until: None };
-        }
-        let written = self.page.text[start..end].trim_start();
-        let start = end - written.len();
-        Cell { start, end: start + written.trim_end().len(), quoted_until: None }
-    }
-
-    fn quoted(&mut self, start: usize) -> Result<Cell, Problem> {
+    /// Reads a cell that may have blanks or quotes round it, and gives where it really ends.
+    #[inline(never)]
+    fn dressed_cell(&self, start: usize, mut end: usize, cells: &mut Vec<Cell>) -> Result<usize, Problem> {
         let text = self.page.text;
+        let start = end - text[start..end].trim_start().len();
         let mut close = start;
         // After the opening quote, and after the second quote of each pair, look for another.
         while text[close..].starts_with('"') {
@@ -106,9 +102,12 @@ impl<'s> Rows<'s> {
                 text[close + 1..].find('"').ok_or_else(|| super::mistakes::unclosed(self.page, start))?;
             close += length + 2;
         }
-        let end = self.cell_end(close);
-        self.position = end + 1;
-        Ok(Cell { start, end: close + text[close..end].trim_end().len(), quoted_until: Some(close) })
+        if close > start {
+            end = self.cell_end(close);
+        }
+        let quoted_until = (close > start).then_some(close);
+        cells.push(Cell { start, end: close + text[close..end].trim_end().len(), quoted_until });
+        Ok(end)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::Split;
 use super::rows::Cell;
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::{Item, Term, TermKind};
@@ -23,22 +24,23 @@ impl<'s> Values<'s> {
         self.page.between(cell.start, cell.end)
     }
 
-    #[inline]
-    pub fn read(&mut self, cell: Cell, split: super::Split) -> Term<'s> {
-        if let Some(is_separator) = split {
-            return self.list(cell, is_separator);
-        }
-        let span = self.span(cell);
-        match small_integer(&self.page.text.as_bytes()[cell.start..cell.end]) {
-            Some(value) => Term { kind: TermKind::Int(value), span },
-            None => self.term(cell.content(self.page.text), span),
+    /// Adds a cell's value to a row's arguments.
+    #[inline(always)]
+    pub fn read(&mut self, cell: Cell, split: Split, args: &mut Vec<Term<'s>>) {
+        let written = &self.page.text.as_bytes()[cell.start..cell.end];
+        match spelling::small_integer(written).filter(|_| split.is_none()) {
+            Some(value) => args.push(Term { kind: TermKind::Int(value), span: self.span(cell) }),
+            None => args.push(self.value(cell, split)),
         }
     }
 
-    fn list(&mut self, cell: Cell, is_separator: fn(char) -> bool) -> Term<'s> {
-        let mut parts = parts(cell.content(self.page.text), is_separator);
+    #[inline(never)]
+    fn value(&mut self, cell: Cell, split: Split) -> Term<'s> {
+        let (content, span) = (cell.content(self.page.text), self.span(cell));
+        let Some(is_separator) = split else { return self.term(content, span) };
+        let mut parts = parts(content, is_separator);
         parts.retain(|part| !part.is_empty());
-        self.tuple(parts, self.span(cell))
+        self.tuple(parts, span)
     }
 
     fn tuple(&mut self, parts: Vec<Cow<'s, str>>, span: Span) -> Term<'s> {
@@ -107,7 +109,9 @@ impl<'s> Values<'s> {
         self.problems.append(&mut scanner.problems);
         let mut builder = Builder::new(self.page, &scanner.tokens, &mut self.problems);
         builder.quoted_until = cell.quoted_until.unwrap_or(0) as u32;
-        builder.body()
+        let body = builder.body();
+        self.problems.sort_by_key(crate::syntax::place);
+        body
     }
 }
 
@@ -130,15 +134,6 @@ fn copy_with_places(text: &str, cell: Cell) -> (String, Vec<u32>) {
     }
     places.push(end as u32);
     (copy, places)
-}
-
-/// Most cells of a large table are short runs of digits, so those are read directly.
-#[inline]
-fn small_integer(bytes: &[u8]) -> Option<i64> {
-    if !matches!(bytes, [_] | [b'1'..=b'9', ..]) || bytes.len() > 18 {
-        return None;
-    }
-    bytes.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0')))
 }
 
 fn parts<'s>(content: Cow<'s, str>, is_separator: fn(char) -> bool) -> Vec<Cow<'s, str>> {
