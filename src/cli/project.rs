@@ -13,8 +13,6 @@ use super::refusal;
 #[derive(Default)]
 pub struct Project {
     pub sources: Vec<Source>,
-    /// Every file and folder that was read.
-    pub files: Vec<PathBuf>,
     /// The folders that `folder_structure` can see, each with its `weight.txt`.
     folders: Vec<(String, Option<Source>)>,
 }
@@ -39,9 +37,7 @@ impl Project {
                     project.read_folders_beside(&file)?;
                 }
                 project.sources.push(source);
-                project.files.push(file);
             }
-            project.files.extend(listing.folders);
         }
         Ok(project)
     }

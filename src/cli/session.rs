@@ -30,19 +30,12 @@ pub struct Session {
 pub struct Loaded {
     pub program: Program,
     pub engine: Engine,
-    /// Every file and folder that was read.
-    pub files: Vec<PathBuf>,
 }
 
 impl Session {
     pub fn new(options: Options) -> Session {
         let seed = options.seed.unwrap_or_else(fresh_seed);
         Session { seed, watchdog: Watchdog::new(options.timeout), options, in_bulk: false }
-    }
-
-    /// Reads and loads the program afresh.
-    pub fn load(&self) -> Result<Loaded, Error> {
-        self.load_project(&Project::read(&self.options.paths)?, &[])
     }
 
     /// Loads sources that have been read, with data files besides those in the options.
@@ -56,18 +49,16 @@ impl Session {
             let libraries = Libraries::list(&self.options.lib)?;
             loader = loader.libraries(move |name| libraries.find(name));
         }
-        let mut files = project.files.clone();
         for (name, file) in data.iter().chain(&self.options.data) {
             loader = loader.data(name, read_json(file)?);
-            files.push(file.clone());
         }
         let program = self.watchdog.guard(|| project.add_to(loader).load())?;
-        Ok(Loaded { engine: program.engine(), program, files })
+        Ok(Loaded { engine: program.engine(), program })
     }
 
-    /// Loads the program and shows its first few warnings.
+    /// Reads and loads the program afresh, and shows its first few warnings.
     pub fn start(&self) -> Result<Engine, Error> {
-        let Loaded { program, engine, .. } = self.load()?;
+        let Loaded { program, engine } = self.load_project(&Project::read(&self.options.paths)?, &[])?;
         let warnings = program.warnings();
         let (shown, others) = warnings.split_at(warnings.len().min(WARNINGS_SHOWN));
         console::report_all(shown);

@@ -106,7 +106,7 @@ impl Target {
             data.extend(script.data.iter().map(|(name, path)| (name.clone(), file.with_file_name(path))));
         }
         let Some(library) = &self.library else {
-            let Loaded { program, engine, .. } = self.session.load_project(&project, &data)?;
+            let Loaded { program, engine } = self.session.load_project(&project, &data)?;
             return Ok(Opened { engine, scripts, warnings: [program.warnings(), program.unused()].concat() });
         };
         let Loaded { mut engine, .. } = self.session.load_project(&Project::default(), &data)?;
