@@ -58,7 +58,9 @@ pub fn constant(word: &str) -> Option<TermKind<'static>> {
 /// The value of a well-formed integer, unless it is too large.
 #[inline]
 pub fn integer(written: &str) -> Option<TermKind<'static>> {
-    if let Some(value) = small_integer(written.as_bytes()) {
+    if let (value, length) = leading_integer(written.as_bytes())
+        && length == written.len()
+    {
         return Some(TermKind::Int(value));
     }
     let value = match written.as_bytes() {
@@ -69,13 +71,19 @@ pub fn integer(written: &str) -> Option<TermKind<'static>> {
     value.ok().map(TermKind::Int)
 }
 
-/// The value of a short run of digits with no leading zero. Most numbers in data are such, so it is quick.
+/// The value and length of the digits that begin `bytes`. It stops after a leading zero, and before overflow.
 #[inline]
-pub fn small_integer(bytes: &[u8]) -> Option<i64> {
-    if !matches!(bytes, [_] | [b'1'..=b'9', ..]) || bytes.len() > 18 {
-        return None;
+pub fn leading_integer(bytes: &[u8]) -> (i64, usize) {
+    const MOST_DIGITS: usize = 18;
+    let (mut value, mut length) = (0, 0);
+    let most = if bytes.first() == Some(&b'0') { 1 } else { MOST_DIGITS };
+    while length < most
+        && let Some(digit @ b'0'..=b'9') = bytes.get(length)
+    {
+        value = value * 10 + i64::from(digit - b'0');
+        length += 1;
     }
-    bytes.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0')))
+    (value, length)
 }
 
 /// The value of a well-formed float, unless it is too large.

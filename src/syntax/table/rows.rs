@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Problem;
 use crate::syntax::page::Page;
+use crate::syntax::spelling;
 
 /// In order of preference.
 const SEPARATORS: [u8; 3] = *b"\t,;";
@@ -13,15 +14,27 @@ const SEPARATORS: [u8; 3] = *b"\t,;";
 pub struct Cell {
     pub start: usize,
     pub end: usize,
-    /// Just after the closing quote, if the cell is quoted.
-    pub quoted_until: Option<usize>,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// Most cells of a large table are short runs of digits, so these are read as they are cut out.
+    Integer(i64),
+    Bare,
+    /// The position is just after the closing quote.
+    Quoted(usize),
 }
 
 impl Cell {
+    pub fn quoted_until(self) -> Option<usize> {
+        if let Form::Quoted(close) = self.form { Some(close) } else { None }
+    }
+
     /// What the cell holds, trimmed.
     #[inline]
     pub fn content(self, text: &str) -> Cow<'_, str> {
-        let Some(close) = self.quoted_until else { return text[self.start..self.end].into() };
+        let Some(close) = self.quoted_until() else { return text[self.start..self.end].into() };
         let (inside, after) = (&text[self.start + 1..close - 1], &text[close..self.end]);
         if after.is_empty() && !inside.contains('"') {
             return inside.trim().into();
@@ -30,7 +43,7 @@ impl Cell {
     }
 
     pub fn is_empty(self, text: &str) -> bool {
-        self.start == self.end || self.quoted_until.is_some() && self.content(text).is_empty()
+        self.start == self.end || self.quoted_until().is_some() && self.content(text).is_empty()
     }
 }
 
@@ -69,12 +82,12 @@ impl<'s> Rows<'s> {
         let bytes = self.page.text.as_bytes();
         let mut start = self.position;
         loop {
-            let mut end = self.cell_end(start);
-            let is_bare = |byte: u8| byte.is_ascii_graphic() && byte != b'"';
-            if start < end && is_bare(bytes[start]) && is_bare(bytes[end - 1]) {
-                cells.push(Cell { start, end, quoted_until: None });
+            let (value, length) = spelling::leading_integer(&bytes[start..]);
+            let mut end = start + length;
+            if length > 0 && bytes.get(end).is_some_and(|&byte| self.ends_cell(byte)) {
+                cells.push(Cell { start, end, form: Form::Integer(value) });
             } else {
-                end = self.dressed_cell(start, end, cells)?;
+                end = self.other_cell(start, cells)?;
             }
             start = end + 1;
             if bytes.get(end) != Some(&self.separator) {
@@ -84,16 +97,20 @@ impl<'s> Rows<'s> {
         }
     }
 
-    #[inline]
-    fn cell_end(&self, start: usize) -> usize {
-        let rest = &self.page.text.as_bytes()[start..];
-        start + rest.iter().position(|&byte| byte == self.separator || byte == b'\n').unwrap_or(rest.len())
+    fn ends_cell(&self, byte: u8) -> bool {
+        byte == self.separator || byte == b'\n'
     }
 
-    /// Reads a cell that may have blanks or quotes round it, and gives where it really ends.
+    fn cell_end(&self, start: usize) -> usize {
+        let rest = &self.page.text.as_bytes()[start..];
+        start + rest.iter().position(|&byte| self.ends_cell(byte)).unwrap_or(rest.len())
+    }
+
+    /// Reads a cell that may have blanks or quotes round it, and gives where its separator is.
     #[inline(never)]
-    fn dressed_cell(&self, start: usize, mut end: usize, cells: &mut Vec<Cell>) -> Result<usize, Problem> {
+    fn other_cell(&self, start: usize, cells: &mut Vec<Cell>) -> Result<usize, Problem> {
         let text = self.page.text;
+        let mut end = self.cell_end(start);
         let start = end - text[start..end].trim_start().len();
         let mut close = start;
         // After the opening quote, and after the second quote of each pair, look for another.
@@ -105,8 +122,8 @@ impl<'s> Rows<'s> {
         if close > start {
             end = self.cell_end(close);
         }
-        let quoted_until = (close > start).then_some(close);
-        cells.push(Cell { start, end: close + text[close..end].trim_end().len(), quoted_until });
+        let form = if close > start { Form::Quoted(close) } else { Form::Bare };
+        cells.push(Cell { start, end: close + text[close..end].trim_end().len(), form });
         Ok(end)
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Split;
-use super::rows::Cell;
+use super::rows::{Cell, Form};
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::{Item, Term, TermKind};
 use crate::syntax::builder::Builder;
@@ -27,10 +27,11 @@ impl<'s> Values<'s> {
     /// Adds a cell's value to a row's arguments.
     #[inline(always)]
     pub fn read(&mut self, cell: Cell, split: Split, args: &mut Vec<Term<'s>>) {
-        let written = &self.page.text.as_bytes()[cell.start..cell.end];
-        match spelling::small_integer(written).filter(|_| split.is_none()) {
-            Some(value) => args.push(Term { kind: TermKind::Int(value), span: self.span(cell) }),
-            None => args.push(self.value(cell, split)),
+        match (cell.form, split) {
+            (Form::Integer(value), None) => {
+                args.push(Term { kind: TermKind::Int(value), span: self.span(cell) })
+            }
+            _ => args.push(self.value(cell, split)),
         }
     }
 
@@ -108,7 +109,7 @@ impl<'s> Values<'s> {
         }
         self.problems.append(&mut scanner.problems);
         let mut builder = Builder::new(self.page, &scanner.tokens, &mut self.problems);
-        builder.quoted_until = cell.quoted_until.unwrap_or(0) as u32;
+        builder.quoted_until = cell.quoted_until().unwrap_or(0) as u32;
         let body = builder.body();
         self.problems.sort_by_key(crate::syntax::place);
         body
@@ -118,7 +119,7 @@ impl<'s> Values<'s> {
 /// A cell without its quotes, and where in `text` each byte of that came from, and its end.
 fn copy_with_places(text: &str, cell: Cell) -> (String, Vec<u32>) {
     let (mut copy, mut places) = (String::new(), Vec::new());
-    let close = cell.quoted_until.unwrap_or(0);
+    let close = cell.quoted_until().unwrap_or(0);
     let (mut follows_kept_quote, mut end) = (false, cell.start);
     for (at, c) in text[cell.start..cell.end].char_indices().map(|(at, c)| (cell.start + at, c)) {
         let is_inner_quote = c == '"' && at < close;
