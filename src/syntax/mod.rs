@@ -14,6 +14,8 @@ mod mistakes;
 mod page;
 mod spelling;
 mod table;
+#[cfg(test)]
+mod tests;
 mod token;
 
 lalrpop_util::lalrpop_mod!(
