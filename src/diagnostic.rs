@@ -135,13 +135,6 @@ impl<P> Diagnostic<P> {
     }
 }
 
-impl Problem {
-    pub(crate) fn locate(self, place: impl Fn(Span) -> Place) -> Diagnostic {
-        let labels = self.labels.into_iter().map(|(span, remark)| (place(span), remark)).collect();
-        Diagnostic { severity: self.severity, message: self.message, labels, notes: self.notes }
-    }
-}
-
 impl std::fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(self.render(false).trim_end())

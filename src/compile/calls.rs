@@ -1,0 +1,189 @@
+//! Instructions for calls: of tasks, of values, of built-ins, and of rows and entries.
+
+use super::assemble::Assembler;
+use super::emit::Owed;
+use super::{
+    BACKTRACK, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Layer, Link, Operand, Operands, Search, Slot, Version,
+};
+use crate::builtins::{self, Builtin, Run};
+use crate::program::{Pattern, TaskId, Var};
+use crate::term::Word;
+
+fn occurrences<'p>(var: Var, patterns: impl IntoIterator<Item = &'p Pattern>) -> usize {
+    let mut count = 0;
+    patterns
+        .into_iter()
+        .for_each(|pattern| pattern.each_var(&mut |other| count += usize::from(other == var)));
+    count
+}
+
+impl Assembler<'_, '_> {
+    /// For each argument, the variable that the callee can hand back as a result.
+    fn results(&self, callee: Word, args: &[Pattern], direct: bool) -> Vec<Option<Var>> {
+        let gives_results = self.compiler.gives_results(callee, direct);
+        let result = |(position, arg)| {
+            self.unseen(arg).filter(|&var| {
+                gives_results && position < Version::MOST_RESULTS && occurrences(var, args) == 1
+            })
+        };
+        args.iter().enumerate().map(result).collect()
+    }
+
+    fn target(&mut self, callee: Word, results: &[Option<Var>], direct: bool) -> super::Label {
+        let layer = if direct { Layer::Direct } else { Layer::Outer };
+        let bits = results
+            .iter()
+            .enumerate()
+            .filter(|(_, result)| result.is_some())
+            .map(|(position, _)| 1 << position)
+            .sum();
+        self.compiler.code.entry(Version { callee, arity: results.len(), results: bits, layer })
+    }
+
+    pub fn arguments(&mut self, slots: &[Slot]) -> ([Slot; INLINE_ARGUMENTS], Operands) {
+        let inline = std::array::from_fn(|position| slots.get(position).copied().unwrap_or(FIRST_ARGUMENT));
+        let more: Vec<_> = slots.iter().skip(INLINE_ARGUMENTS).map(|&slot| Operand::Slot(slot)).collect();
+        (inline, self.operands(&more))
+    }
+
+    pub fn call(&mut self, callee: Word, args: &[Pattern], direct: bool) {
+        let results = self.results(callee, args, direct);
+        let mut result = 0;
+        let mut slots = Vec::new();
+        for (arg, var) in args.iter().zip(&results) {
+            let slot = match *var {
+                Some(var) => self.define(var),
+                None => self.value(arg),
+            };
+            if var.is_some() && result != 0 {
+                self.emit(Instr::Destination { slot });
+            } else if var.is_some() {
+                result = slot;
+            }
+            slots.push(slot);
+        }
+        let target = self.target(callee, &results, direct);
+        let (args, more) = self.arguments(&slots);
+        self.emit(Instr::Call { target, size: 0, result, args, more });
+    }
+
+    /// The frame will be gone, so the results owed are given first. One that the callee is to supply
+    /// whole is passed on to it; where it supplies a part, the destination is that part's cell.
+    pub fn last_call(&mut self, callee: Word, args: &[Pattern], direct: bool, owed: &[Owed]) {
+        let results = self.results(callee, args, direct);
+        for (result, to) in owed {
+            let alone = |&var: &Var| {
+                results.contains(&Some(var)) && occurrences(var, owed.iter().map(|(result, _)| result)) == 1
+            };
+            match result.as_var().filter(alone) {
+                Some(var) => self.slots[var] = Some(*to),
+                None => self.give(result, *to),
+            }
+        }
+        let mut slots: Vec<_> = args.iter().map(|arg| self.value(arg)).collect();
+        // Arguments past the inline ones are moved in order, so none may come from a slot already written.
+        let first_moved = usize::from(FIRST_ARGUMENT) + INLINE_ARGUMENTS;
+        let is_overwritten =
+            |slot: Slot| (first_moved..usize::from(FIRST_ARGUMENT) + args.len()).contains(&usize::from(slot));
+        for (place, from) in (first_moved..).zip(slots.iter_mut().skip(INLINE_ARGUMENTS)) {
+            if is_overwritten(*from) && usize::from(*from) < place {
+                let to = std::iter::repeat_with(|| self.slot())
+                    .find(|&slot| !is_overwritten(slot))
+                    .unwrap_or_default();
+                self.emit(Instr::Move { to, from: std::mem::replace(from, to) });
+            }
+        }
+        let target = self.target(callee, &results, direct);
+        let (args, more) = self.arguments(&slots);
+        self.emit(Instr::LastCall { target, size: 0, args, more });
+    }
+
+    pub fn apply(&mut self, link: Link, call: &[Pattern], last: bool) {
+        let cells = self.cells(call);
+        let call = self.operands(&cells);
+        self.emit(Instr::Apply { call, size: 0, link, last });
+    }
+
+    pub fn native(&mut self, builtin: &'static Builtin, args: &[Pattern]) {
+        match (builtin.run, args.split_last()) {
+            (Run::Function(_) | Run::Partial(_), Some((result, inputs))) => {
+                let (cells, to) = (self.cells(inputs), self.slot());
+                self.native_with(builtin, &cells, to);
+                self.match_term(result, to);
+            }
+            _ => {
+                let cells = self.cells(args);
+                self.native_with(builtin, &cells, 0);
+            }
+        }
+    }
+
+    pub fn native_with(&mut self, builtin: &'static Builtin, cells: &[Operand], to: Slot) {
+        if !matches!(builtin.run, Run::Answers(_)) {
+            let args = self.operands(cells);
+            return self.emit(Instr::Native { builtin, args, to, fail: self.fail });
+        }
+        // A retry must find the same variables as the first try did.
+        let kept: Vec<_> = cells
+            .iter()
+            .map(|&cell| if cell == Operand::Void { Operand::Fresh(self.slot()) } else { cell })
+            .collect();
+        let (args, cursor) = (self.operands(&kept), self.slot());
+        self.emit(Instr::Answers { builtin, args, cursor, size: 0 });
+        self.emit(Instr::NextAnswer { builtin, args, cursor, size: 0 });
+    }
+
+    /// Operands that can all be read before any is matched.
+    fn search_cells(&mut self, args: &[Pattern]) -> Vec<Operand> {
+        for arg in args {
+            if self.unseen(arg).is_some_and(|var| self.usage.0[var].count > 1 && occurrences(var, args) > 1) {
+                self.value(arg);
+            }
+        }
+        self.cells(args)
+    }
+
+    pub fn rows(&mut self, task: TaskId, search: Search, args: &[Pattern]) {
+        let facts = self.compiler.code.facts_of(task, &self.compiler.defs.tasks[task]);
+        let cells = self.search_cells(args);
+        let (args, cursor, _index) = (self.operands(&cells), self.slot(), self.slot());
+        self.emit(Instr::Lookup { facts, args, search, cursor, size: 0, fail: self.fail });
+        self.emit(Instr::NextRow { facts, args, cursor, size: 0 });
+    }
+
+    pub fn entries(&mut self, task: TaskId, search: Search, args: &[Pattern]) {
+        let cells = self.search_cells(args);
+        let (key, value) = cells.split_at(self.compiler.defs.tasks[task].key_width());
+        let is_given = |cell: &Operand| matches!(cell, Operand::Atomic(_) | Operand::Slot(_));
+        let done = self.label();
+        let is_absence = search == Search::Absence;
+        if key.iter().all(is_given)
+            && !(is_absence && value.iter().any(|cell| matches!(cell, Operand::Slot(_))))
+        {
+            // Looking for an absence binds nothing on this path, so every way out can be a plain jump.
+            let (found, not_found) = if is_absence { (self.label(), done) } else { (done, BACKTRACK) };
+            let args = self.operands(&cells);
+            self.emit(Instr::Entry {
+                task: task as u32,
+                args,
+                holds: found,
+                denied: not_found,
+                missing: not_found,
+            });
+            self.search_entries(task, is_absence, &cells);
+            if is_absence {
+                self.emit(Instr::Jump { to: done });
+                self.place(found);
+                self.emit_failure();
+            }
+        } else {
+            self.search_entries(task, is_absence, &cells);
+        }
+        self.place(done);
+    }
+
+    pub fn search_entries(&mut self, task: TaskId, is_absence: bool, cells: &[Operand]) {
+        let builtin = builtins::internal(if is_absence { "NoEntry" } else { "Entries" });
+        self.native_with(builtin, &[&[Operand::Atomic(Word::task(task))], cells].concat(), 0);
+    }
+}

@@ -1,0 +1,80 @@
+//! Adding to the program of a running engine.
+
+use super::{Engine, Error};
+use crate::diagnostic::{Diagnostic, Problem, Source};
+use crate::load::{Demand, Loading, lint};
+use crate::program::NOWHERE;
+
+impl Engine {
+    /// Loads more. After an error the machine is not fit to use.
+    pub(super) fn load_in_place<T>(&mut self, load: impl FnOnce(&mut Loading) -> T) -> Result<T, Error> {
+        let mut loading = Loading::new(&mut self.machine, &self.surroundings, self.scope);
+        let loaded = load(&mut loading);
+        let (kind, errors) = (loading.kind, loading.errors);
+        if !errors.is_empty() {
+            // A warning often points at the cause of an error further on.
+            let mut diagnostics =
+                [errors, self.located(self.machine.defs.scopes[self.scope].warnings.clone())].concat();
+            let file = |source: &Source| {
+                self.machine.defs.sources.iter().position(|other| other.name == source.name)
+            };
+            diagnostics.sort_by_cached_key(|diagnostic| {
+                diagnostic.labels.first().map(|(place, _)| (file(&place.source), place.range.start))
+            });
+            return Err(Error { kind, diagnostics });
+        }
+        let machine = &mut self.machine;
+        machine.clear();
+        machine.sync();
+        machine.discard_code(machine.code.options);
+        machine.initial_state.catch_up_with(&machine.state);
+        self.forget_queries();
+        Ok(loaded)
+    }
+
+    /// Loads more, all or nothing.
+    pub(super) fn extend<T>(&mut self, load: impl FnOnce(&mut Loading) -> T) -> Result<T, Error> {
+        let before = self.snapshot();
+        // The offers are changes to a state that loading may change under them.
+        self.machine.offers = Default::default();
+        let observer = self.machine.watch.observer.take();
+        let loaded = self.load_in_place(load);
+        self.machine.watch.observer = observer;
+        loaded.inspect_err(|_| self.restore(&before))
+    }
+
+    pub(super) fn located(&self, problems: Vec<Problem>) -> Vec<Diagnostic> {
+        problems.into_iter().map(|problem| self.machine.defs.locate(problem, None)).collect()
+    }
+
+    /// Adds a source to the program, keeping the state, and gives its warnings. After an error nothing has changed.
+    pub fn load(&mut self, source: Source) -> Result<Vec<Diagnostic>, Error> {
+        let file = self.machine.defs.sources.len() as u32;
+        self.extend(|loading| loading.source(&source))?;
+        let mut warnings = lint::warnings(&self.machine.defs, &self.machine.symbols, self.scope);
+        warnings.retain(|warning| warning.labels.first().is_some_and(|(span, _)| span.file == file));
+        Ok(self.located(warnings))
+    }
+
+    /// Does what `require` does in a file.
+    pub fn require(&mut self, library: &str) -> Result<(), Error> {
+        self.extend(|loading| loading.require(library, Demand::Written(NOWHERE)))
+    }
+
+    /// Loads a library and makes later queries see it from inside, private tasks and all.
+    pub fn enter_library(&mut self, library: &str) -> Result<(), Error> {
+        let scope = self.extend(|loading| loading.library(library))?;
+        self.scope = scope
+            .map_err(|problem| Error::one(crate::ErrorKind::Load, self.machine.defs.locate(problem, None)))?;
+        Ok(())
+    }
+
+    /// The warnings and unused tasks of the library that was entered.
+    pub fn library_warnings(&self) -> Vec<Diagnostic> {
+        let defs = &self.machine.defs;
+        self.located(
+            [lint::warnings(defs, &self.machine.symbols, self.scope), lint::unused(defs, self.scope)]
+                .concat(),
+        )
+    }
+}

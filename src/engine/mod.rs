@@ -1,0 +1,311 @@
+//! The public face: load a [`Program`], start an [`Engine`], run queries.
+
+mod buttons;
+mod error;
+mod explain;
+mod extend;
+mod inspect;
+mod loader;
+mod query;
+mod save;
+
+use std::sync::{Arc, Mutex};
+
+pub use error::Error;
+use hashbrown::HashMap;
+pub use inspect::MethodInfo;
+pub use loader::{Loader, Program};
+use query::{Query, Request};
+use rand::rngs::Xoshiro256PlusPlus;
+
+use crate::compile::Options;
+use crate::load::Surroundings;
+use crate::program::ScopeId;
+use crate::text::Renderer;
+use crate::value::Value;
+use crate::vm::{Chance, Coverage, Halt, Interrupt, Limits, Machine, Observer, Script, Tally};
+
+/// What a query printed, and the values of its variables.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Solution {
+    /// The finished text.
+    pub text: String,
+    /// Each named variable, without its `?`, in order of appearance.
+    pub bindings: Vec<(String, Value)>,
+}
+
+impl Solution {
+    /// The value of a variable, named without its `?`.
+    pub fn get(&self, variable: &str) -> Option<&Value> {
+        self.bindings.iter().find(|(name, _)| name == variable).map(|(_, value)| value)
+    }
+}
+
+/// A solution, `None` if the query failed, or the error that stopped it.
+pub type Outcome = Result<Option<Solution>, Error>;
+
+/// How far a query got with the steps that it was given.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    /// It has a solution. Resuming looks for the next.
+    Solved(Solution),
+    /// It has no more.
+    Failed,
+    /// It needs more steps.
+    Paused,
+}
+
+/// When a solution carries the values of its variables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Bindings {
+    /// Always.
+    #[default]
+    Always,
+    /// Only when it has no text, which saves converting values that will not be shown.
+    IfSilent,
+}
+
+/// An engine as it once was: its program, state, choices and random generator.
+#[derive(Clone)]
+pub struct Snapshot(Arc<Machine>, ScopeId);
+
+/// Runs queries against a program, and keeps the state between them.
+///
+/// A query is a one-line method body; if it does not begin with `[`, it is wrapped in brackets. A clone is
+/// independent of the original.
+#[derive(Clone)]
+pub struct Engine {
+    machine: Machine,
+    surroundings: Arc<Surroundings>,
+    /// The scope that queries see.
+    scope: ScopeId,
+    queries: HashMap<String, Arc<Query>>,
+    bindings: Bindings,
+    /// The query that has been started, and whether it stands at a solution.
+    running: Option<(Arc<Query>, bool)>,
+    /// What was last started, and the generator that it started with.
+    last: Option<(Request, Xoshiro256PlusPlus)>,
+}
+
+impl Engine {
+    fn new(machine: Machine, surroundings: Arc<Surroundings>, scope: ScopeId) -> Engine {
+        Engine {
+            machine,
+            surroundings,
+            scope,
+            queries: HashMap::new(),
+            bindings: Bindings::default(),
+            running: None,
+            last: None,
+        }
+    }
+
+    /// Restarts the random generator. The same program, queries and seed give the same results everywhere.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.machine.chance = Chance::new(seed, 0);
+    }
+
+    /// Sets what each later query may use.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.machine.meter.limits = limits;
+    }
+
+    /// Sets the flag that stops this engine's queries.
+    pub fn set_interrupt(&mut self, interrupt: Interrupt) {
+        self.machine.meter.interrupt = interrupt;
+    }
+
+    /// Says when solutions should carry the values of their variables.
+    pub fn want_bindings(&mut self, bindings: Bindings) {
+        self.bindings = bindings;
+    }
+
+    /// Has later queries report to an observer, or to none. Only watched queries are slowed.
+    pub fn observe(&mut self, observer: Option<Arc<Mutex<dyn Observer>>>) {
+        self.set_options(Options { watched: observer.is_some(), ..self.machine.code.options });
+        self.machine.watch.observer = observer;
+    }
+
+    fn set_options(&mut self, options: Options) {
+        self.finish();
+        if options != self.machine.code.options {
+            self.machine.discard_code(options);
+            self.forget_queries();
+        }
+    }
+
+    /// Runs a query to its first solution, and keeps that solution's state. If there is none, or an error,
+    /// the state stays as it was.
+    pub fn run(&mut self, query: &str) -> Outcome {
+        self.perform(Request::Query(query.to_owned()))
+    }
+
+    fn perform(&mut self, request: Request) -> Outcome {
+        self.start_request(request)?;
+        let outcome = self.next_solution();
+        self.finish();
+        outcome
+    }
+
+    /// Runs a query and keeps nothing. The result depends only on the state, the seed and the index, and
+    /// sample 0 is what [`Engine::run`] gives after [`Engine::set_seed`].
+    pub fn sample(&mut self, query: &str, seed: u64, index: u64) -> Outcome {
+        let query = self.compiled(query)?;
+        self.try_with(&query, Chance::new(seed, index)).0
+    }
+
+    /// Runs a query with chance of its own, undoes it, and gives that chance back.
+    fn try_with(&mut self, query: &Arc<Query>, chance: Chance) -> (Outcome, Chance) {
+        let (own, options) = (std::mem::replace(&mut self.machine.chance, chance), self.machine.host.options);
+        let search_limit = self.machine.meter.default_search_limit;
+        self.begin(query.clone());
+        let outcome = self.next_solution();
+        self.abandon();
+        (self.machine.host.options, self.machine.meter.default_search_limit) = (options, search_limit);
+        (outcome, std::mem::replace(&mut self.machine.chance, own))
+    }
+
+    /// Follows every path of a query's random choices, giving each outcome with its probability, and keeps
+    /// nothing. Unless the coverage is [`Coverage::Exact`], what was given is incomplete.
+    pub fn enumerate(
+        &mut self,
+        query: &str,
+        max_runs: u64,
+        mut each: impl FnMut(f64, Outcome),
+    ) -> Result<Coverage, Error> {
+        let query = self.compiled(query)?;
+        let hopeless = self.machine.stop_nowhere(crate::builtins::out_of_attempts());
+        let hopeless = Error::from(hopeless);
+        let (mut script, mut tally) = (Box::new(Script::new(max_runs)), Tally::default());
+        loop {
+            let (outcome, chance) =
+                self.try_with(&query, Chance { script: Some(script), ..Chance::new(0, 0) });
+            script = chance.script.expect("a run leaves its script in place");
+            if let Err(error) = &outcome
+                && matches!(error.kind, crate::ErrorKind::Cancelled | crate::ErrorKind::TimedOut)
+                && !script.was_rejected()
+            {
+                return Err(error.clone());
+            }
+            if !tally.add(&mut script, outcome, || Err(hopeless.clone()), &mut each) {
+                return Ok(script.coverage);
+            }
+        }
+    }
+
+    /// Starts a query, for [`Engine::next_solution`] or [`Engine::resume`] to go on with. Anything else that
+    /// runs or changes something ends it, as [`Engine::finish`] does.
+    pub fn start(&mut self, query: &str) -> Result<(), Error> {
+        self.start_request(Request::Query(query.to_owned()))
+    }
+
+    fn begin(&mut self, query: Arc<Query>) {
+        self.machine.query.clone_from(&query.source);
+        self.machine.begin(query.entry, query.task.arity);
+        self.running = Some((query, false));
+    }
+
+    /// The next solution of the query that was started.
+    pub fn next_solution(&mut self) -> Outcome {
+        Ok(match self.advance(None)? {
+            Progress::Solved(solution) => Some(solution),
+            Progress::Failed | Progress::Paused => None,
+        })
+    }
+
+    /// Goes on with the query that was started, for about this many steps.
+    pub fn resume(&mut self, steps: u64) -> Result<Progress, Error> {
+        self.advance(Some(steps))
+    }
+
+    fn advance(&mut self, steps: Option<u64>) -> Result<Progress, Error> {
+        let Some((query, is_solved)) = self.running.take() else { return Ok(Progress::Failed) };
+        if is_solved {
+            self.machine.reject();
+        }
+        let progress = match self.machine.run(steps) {
+            Ok(Halt::Solved) => self.solution(&query).map(Progress::Solved),
+            Ok(Halt::Paused) => Ok(Progress::Paused),
+            Ok(Halt::Exhausted) => Ok(Progress::Failed),
+            Err(stop) => Err(stop.into()),
+        };
+        match progress {
+            Ok(Progress::Solved(_) | Progress::Paused) => {
+                self.running = Some((query, matches!(progress, Ok(Progress::Solved(_)))))
+            }
+            _ => self.abandon(),
+        }
+        progress
+    }
+
+    fn solution(&mut self, query: &Query) -> Result<Solution, Error> {
+        let machine = &mut self.machine;
+        let text = machine
+            .render(&machine.output_since(0), Renderer::new())
+            .map_err(|fault| machine.stop_nowhere(fault))?;
+        let wanted =
+            if self.bindings == Bindings::Always || text.is_empty() { &query.names[..] } else { &[] };
+        let mut binding = |(position, name): (usize, &String)| {
+            let value = machine.variable(position);
+            (name.clone(), machine.to_value(value))
+        };
+        Ok(Solution { text, bindings: wanted.iter().enumerate().map(&mut binding).collect() })
+    }
+
+    /// Each solution of a query in turn. The state of the last one taken is kept, unless they run out.
+    pub fn solutions(&mut self, query: &str) -> impl Iterator<Item = Result<Solution, Error>> {
+        self.start(query)
+            .err()
+            .map(Err)
+            .into_iter()
+            .chain(std::iter::from_fn(|| self.next_solution().transpose()))
+    }
+
+    /// Ends the query that was started. If it stands at a solution, that solution's state is kept.
+    pub fn finish(&mut self) {
+        match self.running.take() {
+            Some((_, true)) => self.commit(),
+            Some((_, false)) => self.abandon(),
+            None => {}
+        }
+    }
+
+    fn commit(&mut self) {
+        let machine = &mut self.machine;
+        let offers = &mut machine.offers;
+        (offers.buttons, offers.standing) = (std::mem::take(&mut offers.pending), None);
+        let start = machine.choices.all[0].log as usize;
+        offers.way_back = if offers.buttons.is_empty() { Vec::new() } else { machine.state.way_back(start) };
+        if machine.host.options.discards_state {
+            offers.way_back.clear();
+            offers.buttons.iter_mut().for_each(|button| button.changes.clear());
+            machine.initial_state.catch_up_with(&machine.state);
+            machine.state.clone_from(&machine.initial_state);
+        }
+        machine.state.log.clear();
+        machine.clear();
+    }
+
+    fn abandon(&mut self) {
+        self.running = None;
+        self.machine.state.undo_to(&self.machine.heap, 0);
+        self.machine.clear();
+    }
+
+    /// Everything that later queries depend on, to come back to.
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.finish();
+        Snapshot(Arc::new(self.machine.dormant_copy()), self.scope)
+    }
+
+    /// Goes back to a snapshot, keeping only this engine's limits, interrupt and observer.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        let present = std::mem::replace(&mut self.machine, snapshot.0.dormant_copy());
+        (self.machine.meter.limits, self.machine.meter.interrupt) =
+            (present.meter.limits, present.meter.interrupt);
+        self.machine.watch.observer = present.watch.observer;
+        self.machine.discard_code(present.code.options);
+        (self.scope, self.running, self.last) = (snapshot.1, None, None);
+        self.forget_queries();
+    }
+}

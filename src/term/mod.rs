@@ -1,0 +1,23 @@
+//! Terms: how values are laid out, unified, copied, compared and printed.
+//!
+//! Nothing here recurses. Every walk over a term keeps its own stack and spends from a [`Budget`],
+//! which turns a cyclic or exponentially large term into an error.
+
+mod compare;
+mod copy;
+mod heap;
+mod list;
+mod number;
+mod print;
+mod queue;
+mod structure;
+mod symbols;
+mod unify;
+mod word;
+
+pub use compare::{Variables, mix};
+pub use heap::{Budget, Heap};
+pub use number::Number;
+pub use print::{Names, Notation, Printer, needs_bars};
+pub use symbols::{Lifetime, Symbols};
+pub use word::{Address, AtomKind, ObjectKind, Tag, Word};

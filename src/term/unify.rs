@@ -1,0 +1,121 @@
+//! Unification.
+
+use super::{Heap, Tag, Word};
+use crate::fault::Result;
+
+enum Shallow {
+    Same,
+    Different,
+    Compounds(Word, Word),
+}
+
+impl Heap {
+    /// On failure some bindings may remain, for backtracking to undo.
+    #[inline(always)]
+    pub fn unify(&mut self, a: Word, b: Word) -> Result<bool> {
+        match self.unify_shallow(a, b) {
+            Shallow::Same => Ok(true),
+            Shallow::Different => Ok(false),
+            Shallow::Compounds(a, b) => self.unify_compounds(a, b),
+        }
+    }
+
+    #[inline(always)]
+    pub fn unify_atomic(&mut self, term: Word, atomic: Word) -> bool {
+        let term = self.resolve(term);
+        if term.is_ref() {
+            self.bind(term, atomic);
+        }
+        term.is_ref() || term == atomic
+    }
+
+    /// Whether two terms would unify. Binds nothing.
+    #[inline]
+    pub fn could_unify(&mut self, a: Word, b: Word) -> Result<bool> {
+        let mark = self.trail.len();
+        let answer = self.unify(a, b);
+        self.undo_to(mark);
+        answer
+    }
+
+    #[inline(always)]
+    fn unify_shallow(&mut self, a: Word, b: Word) -> Shallow {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        if a == b {
+            return Shallow::Same;
+        }
+        // Of two variables the newer is bound, which keeps chains short and garbage unreachable.
+        if a.is_ref() && !(b.is_ref() && b.address() > a.address()) {
+            self.bind(a, b);
+        } else if b.is_ref() {
+            self.bind(b, a);
+        } else if a.is_compound() && b.is_compound() {
+            return Shallow::Compounds(a, b);
+        } else {
+            return Shallow::Different;
+        }
+        Shallow::Same
+    }
+
+    #[inline(always)]
+    fn unify_or_defer(&mut self, a: Word, b: Word) -> bool {
+        match self.unify_shallow(a, b) {
+            Shallow::Same => true,
+            Shallow::Different => false,
+            Shallow::Compounds(a, b) => {
+                self.pending.push((a, b));
+                true
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn unify_compounds(&mut self, a: Word, b: Word) -> Result<bool> {
+        self.pending.clear();
+        if !self.unify_parts(a, b) {
+            return Ok(false);
+        }
+        if self.pending.is_empty() { Ok(true) } else { self.unify_pending() }
+    }
+
+    /// Visits pairs from left to right, because that decides the order of gained features.
+    #[inline(never)]
+    fn unify_pending(&mut self) -> Result<bool> {
+        let mut budget = self.budget();
+        self.pending.reverse();
+        while let Some((a, b)) = self.pending.pop() {
+            let earlier = self.pending.len();
+            match self.unify_shallow(a, b) {
+                Shallow::Same => {}
+                Shallow::Compounds(a, b) if self.unify_parts(a, b) => budget.spend(a.len().min(b.len()))?,
+                _ => return Ok(false),
+            }
+            self.pending[earlier..].reverse();
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn unify_parts(&mut self, a: Word, b: Word) -> bool {
+        if a.is(Tag::Tuple) && b.is(Tag::Tuple) {
+            return a.len() == b.len()
+                && (0..a.len()).all(|i| self.unify_or_defer(self.cell(a, i), self.cell(b, i)));
+        }
+        self.unify_other_parts(a, b)
+    }
+
+    #[inline(never)]
+    fn unify_other_parts(&mut self, a: Word, b: Word) -> bool {
+        if let (Some((a_head, a_tail)), Some((b_head, b_tail))) = (self.split(a), self.split(b)) {
+            return self.unify_or_defer(a_head, b_head) && self.unify_or_defer(a_tail, b_tail);
+        }
+        match (a.tag(), b.tag()) {
+            (Tag::Structure, Tag::Structure) => {
+                self.merge(a, b);
+                true
+            }
+            (Tag::Object, Tag::Object) => self.cell(a, 1) == self.cell(b, 1),
+            _ => false,
+        }
+    }
+}

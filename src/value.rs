@@ -1,0 +1,234 @@
+//! Values as a host sees them.
+
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::fault::{Fault, Result};
+use crate::term::{Budget, Notation, Number, Tag, Word, needs_bars};
+use crate::vm::Machine;
+
+/// A value nested deeper than this is not converted.
+const DEEPEST: usize = 256;
+const TOO_LARGE: &str = "…";
+
+/// A Step value, detached from any engine.
+///
+/// It serialises as the command line's JSON does, and can be deserialised from any JSON.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// A variable with no value.
+    Unbound,
+    /// `null`.
+    Null,
+    /// `true` or `false`.
+    Bool(bool),
+    /// An integer. Step's go up to 2^60.
+    Int(i64),
+    /// A float.
+    Float(f64),
+    /// A word, such as `ale` or `|Old Tom|`.
+    Word(String),
+    /// A text, as it would print in the middle of a sentence.
+    Text(String),
+    /// A list.
+    List(Vec<Value>),
+    /// A feature structure, in order.
+    Structure(Vec<(String, Value)>),
+    /// The printed form of anything else, or `…` for what is cyclic or too large to print.
+    Other(String),
+}
+
+impl Value {
+    /// A feature of a structure.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        let Value::Structure(features) = self else { return None };
+        features.iter().find(|(feature, _)| feature == name).map(|(_, value)| value)
+    }
+
+    /// The value that serde makes of a Rust one: a struct becomes a feature structure, and so on.
+    pub fn from_typed(value: impl Serialize) -> serde_json::Result<Value> {
+        serde_json::to_value(value).map(Value::from)
+    }
+
+    /// The Rust value that serde makes of this one.
+    pub fn to_typed<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_value(serde_json::to_value(self)?)
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        match self {
+            Value::Unbound | Value::Null => serializer.serialize_unit(),
+            Value::Bool(truth) => serializer.serialize_bool(*truth),
+            Value::Int(n) => serializer.serialize_i64(*n),
+            Value::Float(x) if x.is_finite() => serializer.serialize_f64(*x),
+            Value::Float(x) => serializer.collect_str(&Number::Float(*x)),
+            Value::Word(text) | Value::Text(text) | Value::Other(text) => serializer.serialize_str(text),
+            Value::List(items) => serializer.collect_seq(items),
+            Value::Structure(features) => {
+                serializer.collect_map(features.iter().map(|(name, value)| (name, value)))
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Value, D::Error> {
+        serde_json::Value::deserialize(deserializer).map(Value::from)
+    }
+}
+
+impl From<serde_json::Value> for Value {
+    fn from(json: serde_json::Value) -> Value {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Value::Null,
+            Json::Bool(truth) => Value::Bool(truth),
+            Json::Number(number) => match number.as_i64().filter(|&n| Word::checked_int(n).is_some()) {
+                Some(n) => Value::Int(n),
+                None => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
+            },
+            Json::String(word) => Value::Word(word),
+            Json::Array(items) => items.into(),
+            Json::Object(features) => {
+                Value::Structure(features.into_iter().map(|(name, value)| (name, value.into())).collect())
+            }
+        }
+    }
+}
+
+macro_rules! conversions {
+    ($($source:ty => $variant:ident,)*) => {$(
+        impl From<$source> for Value {
+            fn from(value: $source) -> Value {
+                Value::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+conversions! { i64 => Int, i32 => Int, f64 => Float, bool => Bool, &str => Word, String => Word, }
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Value {
+        Value::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+/// Writes the value as an author would type it.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let gap = |position: usize| if position > 0 { " " } else { "" };
+        match self {
+            Value::Unbound => f.write_str("?"),
+            Value::Null => f.write_str("null"),
+            Value::Bool(truth) => truth.fmt(f),
+            Value::Int(n) => n.fmt(f),
+            Value::Float(x) if x.fract() == 0.0 && x.abs() < 1e15 => write!(f, "{x:.1}"),
+            Value::Float(x) => Number::Float(*x).fmt(f),
+            Value::Word(word) if needs_bars(word) => {
+                write!(f, "|{}|", word.replace('\\', "\\\\").replace('|', "\\|"))
+            }
+            Value::Word(text) | Value::Other(text) => f.write_str(text),
+            Value::Text(text) => write!(f, "\"{text}\""),
+            Value::List(items) => {
+                f.write_str("[")?;
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(position, item)| write!(f, "{}{item}", gap(position)))?;
+                f.write_str("]")
+            }
+            Value::Structure(features) => {
+                f.write_str("{")?;
+                features.iter().enumerate().try_for_each(|(position, (name, value))| {
+                    write!(f, "{}{name}: {value}", gap(position))
+                })?;
+                f.write_str("}")
+            }
+        }
+    }
+}
+
+impl Machine {
+    pub fn to_value(&self, term: Word) -> Value {
+        self.convert(term, 0, &mut self.heap.budget()).unwrap_or_else(|_| Value::Other(TOO_LARGE.to_owned()))
+    }
+
+    fn convert(&self, term: Word, depth: usize, budget: &mut Budget) -> Result<Value> {
+        let term = self.heap.resolve(term);
+        let word = self.symbols.as_str(term);
+        budget.spend(if depth > DEEPEST { usize::MAX } else { 2 + word.map_or(0, str::len) / 32 })?;
+        let mut inner = |term| self.convert(term, depth + 1, budget);
+        Ok(match (term, self.symbols.as_number(term)) {
+            (_, Some(Number::Int(n))) => Value::Int(n),
+            (_, Some(Number::Float(x))) => Value::Float(x),
+            _ if let Some(word) = word => Value::Word(word.to_owned()),
+            (Word::NULL, _) => Value::Null,
+            (Word::TRUE | Word::FALSE, _) => Value::Bool(term == Word::TRUE),
+            _ if term.is_ref() => Value::Unbound,
+            _ if term.is_text() => Value::Text(self.render(
+                &self.heap.tokens(term).collect::<Vec<_>>(),
+                crate::text::Renderer::mid_sentence(),
+            )?),
+            _ if term.is(Tag::Structure) => {
+                let name = |name| self.symbols.as_str(name).unwrap_or_default().to_owned();
+                Value::Structure(
+                    self.heap
+                        .features(term)
+                        .map(|(feature, value)| Ok((name(feature), inner(value)?)))
+                        .collect::<Result<_>>()?,
+                )
+            }
+            _ if term.is_compound() && self.heap.list_len(term).is_some() => {
+                Value::List(self.heap.view(term).map(inner).collect::<Result<_>>()?)
+            }
+            _ => {
+                let printed = self.printer().print(term, Notation::Output, usize::MAX)?;
+                budget.spend(printed.len() / 4)?;
+                Value::Other(printed)
+            }
+        })
+    }
+
+    pub fn term_of(&mut self, value: &Value) -> Result<Word> {
+        self.term_at_depth(value, 0)
+    }
+
+    fn term_at_depth(&mut self, value: &Value, depth: usize) -> Result<Word> {
+        if depth > DEEPEST {
+            return Err(Fault::new(format!("a value from the host can be nested at most {DEEPEST} deep")));
+        }
+        Ok(match value {
+            Value::Unbound => self.heap.variable(),
+            Value::Null => Word::NULL,
+            Value::Bool(truth) => Word::bool(*truth),
+            Value::Int(n) => self.symbols.number(Number::Int(*n))?,
+            Value::Float(x) => self.symbols.number(Number::Float(*x))?,
+            Value::Word(word) | Value::Other(word) => self.symbols.word(word),
+            Value::Text(text) => {
+                let tokens = crate::syntax::tokenize_text(text);
+                let tokens: Vec<_> =
+                    tokens.iter().map(|token| self.symbols.word(&token.text).styled(token.style)).collect();
+                self.heap.text(&tokens)?
+            }
+            Value::List(items) => {
+                let items = items
+                    .iter()
+                    .map(|item| self.term_at_depth(item, depth + 1))
+                    .collect::<Result<Vec<_>>>()?;
+                self.heap.list(&items)
+            }
+            Value::Structure(features) => {
+                let mut feature = |(name, value): &(String, Value)| {
+                    Ok((self.symbols.word(name), self.term_at_depth(value, depth + 1)?))
+                };
+                let features = features.iter().map(&mut feature).collect::<Result<Vec<_>>>()?;
+                self.heap.structure(&features, None)
+            }
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! The stack of frames.
+//!
+//! A [`Frame`] is a window wide enough for any slot number, so using a slot needs no bounds check. The
+//! stack always has that much room past the newest frame; the part that is never touched costs nothing.
+
+use std::cell::Cell;
+
+use crate::compile::{LAST_CALL_SLOT, LINK_SLOT, Operand, Slot};
+use crate::term::{Heap, Word};
+
+const WINDOW: usize = 1 << Slot::BITS;
+/// Set in a link whose frame was reached by last calls.
+const REUSED: u64 = 1 << 3;
+
+#[derive(Clone, Default)]
+pub struct Stack(Vec<u64>);
+
+impl Stack {
+    #[inline(always)]
+    pub fn cells(&mut self) -> &[Cell<u64>] {
+        Cell::from_mut(&mut self.0[..]).as_slice_of_cells()
+    }
+
+    #[inline(always)]
+    pub fn frame(&mut self, fp: usize) -> Frame<'_> {
+        Frame::at(self.cells(), fp).expect("room is made for a frame before it is entered")
+    }
+
+    /// Makes room for a frame here.
+    #[inline]
+    pub fn make_room(&mut self, fp: usize) {
+        if fp + WINDOW > self.0.len() {
+            let mut larger = vec![0; 2 * fp + WINDOW + 4096];
+            let used = self.0.len().min(fp);
+            larger[..used].copy_from_slice(&self.0[..used]);
+            self.0 = larger;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Frame<'s>(&'s [Cell<u64>; WINDOW]);
+
+impl<'s> Frame<'s> {
+    #[inline(always)]
+    pub fn at(stack: &'s [Cell<u64>], fp: usize) -> Option<Frame<'s>> {
+        stack.get(fp..)?.first_chunk().map(Frame)
+    }
+
+    #[inline(always)]
+    pub fn get(self, slot: Slot) -> Word {
+        Word(self.0[usize::from(slot)].get())
+    }
+
+    #[inline(always)]
+    pub fn set(self, slot: Slot, word: Word) {
+        self.0[usize::from(slot)].set(word.0);
+    }
+
+    /// A link looks like an integer, so the collector passes over it.
+    #[inline(always)]
+    pub fn set_link(self, return_address: usize, caller: usize) {
+        self.set(LINK_SLOT, Word((caller as u64) << 32 | (return_address as u64) << 4));
+    }
+
+    /// Where to return to, and the caller's frame.
+    #[inline(always)]
+    pub fn link(self) -> (usize, usize) {
+        let link = self.get(LINK_SLOT).0;
+        ((link as u32 >> 4) as usize, (link >> 32) as usize)
+    }
+
+    /// Takes over the link of a frame that makes a last call from this address.
+    #[inline(always)]
+    pub fn inherit_link(self, from: Frame, address: usize) {
+        self.set(LINK_SLOT, Word(from.get(LINK_SLOT).0 | REUSED));
+        self.set(LAST_CALL_SLOT, Word::count(address));
+    }
+
+    /// The address after the last call that led here, if one did.
+    pub fn last_call(self) -> Option<usize> {
+        (self.get(LINK_SLOT).0 & REUSED != 0).then(|| self.get(LAST_CALL_SLOT).index())
+    }
+
+    /// The resolved values of some operands, with new variables for those that have none.
+    #[inline(always)]
+    pub fn gather(self, operands: &[Operand], heap: &mut Heap, values: &mut Vec<Word>) {
+        values.clear();
+        values.extend(operands.iter().map(|operand| match *operand {
+            Operand::Slot(slot) => heap.resolve(self.get(slot)),
+            Operand::Atomic(word) => word,
+            Operand::Void => heap.variable(),
+            Operand::Fresh(slot) => {
+                self.set(slot, heap.variable());
+                self.get(slot)
+            }
+        }));
+    }
+}
