@@ -16,7 +16,7 @@ import itertools
 import math
 import re
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +42,8 @@ ASIAN = ETHNICITIES.index("asian_pacific")
 SSA_SEXES = {"male": "M", "female": "F"}
 DECADES = range(1930, 2020, 10)
 NO_ORIGIN = "none"
+# Names are drawn a shelf at a time, so that no draw has to read a whole table.
+SHELF_SIZE = 200
 
 # Placeholders, abbreviations, and what people wrote on the form instead of a name.
 NOT_SURNAMES = "FNU LNU MARTINDELCAMP"
@@ -183,6 +185,17 @@ def divided(
     return [(origin, [round(n / len(origins)) for n in bearers]) for origin in origins]
 
 
+def shelves(origins: Iterable[str]) -> Iterator[str | int]:
+    """Each origin is one shelf, and the names that have none fill numbered ones."""
+    plain = itertools.count()
+    for origin in origins:
+        yield next(plain) // SHELF_SIZE if origin == NO_ORIGIN else origin
+
+
+def column_sums(rows: Iterable[Sequence[int]]) -> list[int]:
+    return [sum(column) for column in zip(*rows, strict=True)]
+
+
 def derive_surnames(wheels: Path) -> list[str]:
     origins = read_origins("surname_origins.csv")
     rows = [
@@ -192,10 +205,19 @@ def derive_surnames(wheels: Path) -> list[str]:
         )
         for origin, counts in divided(bearers, origins.get(name, [NO_ORIGIN]))
     ]
+    shelved = list(zip(shelves(origin for _, origin, _ in rows), rows, strict=True))
     write(
         "surnames",
-        ["name", "origin", *ETHNICITIES],
-        ([name, origin, *counts] for name, origin, counts in rows),
+        ["name", "shelf", *ETHNICITIES],
+        ([name, shelf, *counts] for shelf, (name, _, counts) in shelved),
+    )
+    contents = defaultdict(list)
+    for shelf, (_, origin, counts) in shelved:
+        contents[shelf, origin].append(counts)
+    write(
+        "surnameShelves",
+        ["shelf", "origin", *ETHNICITIES],
+        ([*key, *column_sums(counts)] for key, counts in contents.items()),
     )
     totals: list[Row] = []
     for column, ethnicity in enumerate(ETHNICITIES):
@@ -288,11 +310,24 @@ def first_name_totals(names: Sequence[FirstName]) -> Iterator[Row]:
 
 
 def derive_first_names(wheels: Path) -> list[str]:
-    names = list(first_names(wheels))
+    names = sorted(first_names(wheels), key=lambda name: name.gender)
+    shelved = list(zip(shelves(name.origin for name in names), names, strict=True))
+    decades = [f"{decade}s" for decade in DECADES]
     write(
         "firstNames",
-        ["name", "gender", "origin", *ETHNICITIES, *(f"{d}s" for d in DECADES)],
-        ([n.name, n.gender, n.origin, *n.bearers, *n.births] for n in names),
+        ["name", "gender", "shelf", *ETHNICITIES, *decades],
+        ([n.name, n.gender, shelf, *n.bearers, *n.births] for shelf, n in shelved),
+    )
+    contents = defaultdict(list)
+    for shelf, name in shelved:
+        if name.origin == NO_ORIGIN:
+            for ethnicity, n in zip(ETHNICITIES, name.bearers, strict=True):
+                weights = [n * born for born in name.births]
+                contents[name.gender, ethnicity, shelf].append(weights)
+    write(
+        "firstNameShelves",
+        ["gender", "ethnicity", "shelf", *decades],
+        ([*key, *column_sums(weights)] for key, weights in contents.items()),
     )
     write(
         "firstNameTotals",
