@@ -36,7 +36,8 @@ impl Engine {
     /// Compiles a query ahead of time, loading any standard library that it needs, and gives its warnings.
     pub fn prepare(&mut self, query: &str) -> Result<Vec<Diagnostic>, Error> {
         let (query, defs) = (self.compiled(query)?, &self.machine.defs);
-        Ok(lint::method(defs, &query.task.rules[0])
+        let text = query.source.as_ref().map_or("", |source| &source.text);
+        Ok(lint::query(defs, &self.machine.symbols, self.scope, &query.task.rules[0], text)
             .into_iter()
             .map(|problem| defs.locate(problem, query.source.as_ref()))
             .collect())

@@ -222,9 +222,18 @@ impl<'m> Loading<'m> {
         let mut lowerer = self.lowerer().within(&decl.name.text, source);
         let method = lowerer.method(&decl.args, &decl.body, weight, decl.span);
         let (calls, mut problems, occurrences) = (lowerer.calls, lowerer.problems, lowerer.occurrences);
-        problems.extend(lint::lone_variables(&method, &occurrences, shared, &self.machine.symbols));
+        if !self.is_misread(decl) {
+            problems.extend(lint::lone_variables(&method, &occurrences, shared, &self.machine.symbols, text));
+        }
         problems.into_iter().for_each(|problem| self.report(problem));
         (method, calls)
+    }
+
+    /// Whether the parser has just said that this method is not as its author meant it.
+    fn is_misread(&self, decl: &Decl) -> bool {
+        let latest = self.machine.defs.scopes[self.scope].warnings.last().and_then(|it| it.labels.first());
+        let lost_its_body = decl.body.is_empty() && !self.errors.is_empty();
+        lost_its_body || latest.is_some_and(|(span, _)| span.file == decl.span.file && span.start >= decl.span.start)
     }
 
     fn initially(&mut self, decl: &Decl, annotations: &Annotations, text: &str) {

@@ -9,6 +9,7 @@
 pub mod ast;
 mod builder;
 mod context;
+mod hindsight;
 mod lexer;
 mod mistakes;
 mod page;
@@ -26,12 +27,19 @@ lalrpop_util::lalrpop_mod!(
 use ast::{Decl, DeclKind, Item};
 use builder::Builder;
 use context::{Extent, Outline, Scanner};
+pub use hindsight::{stranded_line, swallowed_head};
 pub use page::ANNOTATIONS;
 use page::Page;
 pub use spelling::{capitalised, tokenize_text};
 pub use table::{TableEvent, parse_table};
 
 use crate::diagnostic::{Problem, Severity};
+
+/// The words that begin a statement, when they follow a `[` in text.
+pub const STATEMENTS: &[&str] = &["set", "now", "inc", "dec", "add", "removeNext", "cool", "case"];
+
+/// The words that steer a body when they stand alone in brackets, other than the markers.
+pub const BLOCK_WORDS: &[&str] = &["randomly", "firstOf", "sequence", "or", "else", "then", "end", "once"];
 
 /// How deep blocks and brackets may nest, and likewise the operations of one sum.
 pub const MAX_DEPTH: usize = 200;

@@ -18,5 +18,5 @@ pub use case::spell;
 pub use class::{is_punctuation, joins_phrase};
 pub use format::{FormatArg, format, write_float};
 pub use nouns::{plural, singular};
-pub use render::{Renderer, UnbalancedCase};
+pub use render::Renderer;
 pub use token::{Marker, Style};

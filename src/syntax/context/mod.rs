@@ -167,6 +167,9 @@ impl<'s> Scanner<'s> {
         if !has_colon && self.lexer.rest().starts_with('\n') {
             return Some(stop);
         }
+        if !has_colon && self.page.slice(self.peek()) == self.page.slice(name) {
+            self.problems.push(self.page.second_fact(self.peek()));
+        }
         let head = name.through(stop);
         let extent = if has_colon && self.peek().lexeme.ends_line() { Extent::Lines } else { Extent::Line };
         self.skipped &= extent == Extent::Line;

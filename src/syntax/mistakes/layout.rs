@@ -95,6 +95,17 @@ impl Page<'_> {
             })
     }
 
+    pub fn stranded(self, line: usize, head: Token) -> Problem {
+        let problem = Problem::warning("this line defines a task of its own, which is never called");
+        self.outside(problem.at(self.line(line), "not part of the method above"), Some(head))
+    }
+
+    pub fn second_fact(self, name: Token) -> Problem {
+        Problem::warning("this is read as text, not as another fact")
+            .at(self.at(name), "whatever follows a head's `.` is its body")
+            .help("give each fact a line of its own")
+    }
+
     pub fn dangling_annotation(self, annotations: Token, ended_early: Option<Token>) -> Problem {
         let problem = Problem::error("no method follows these brackets")
             .at(self.at(annotations), "outside a body, brackets annotate the next method");
