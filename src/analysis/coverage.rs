@@ -6,10 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::{Engine, Event, MethodId, MethodInfo, Observer, Port};
-
-/// How much of a method's first line is quoted, in characters.
-const EXCERPT_LENGTH: usize = 100;
+use crate::{Engine, Event, MethodId, MethodInfo, Observer, Place, Port};
 
 /// Watches engines that run the same program, and notes each method that succeeds.
 pub struct MethodUse {
@@ -27,7 +24,7 @@ pub struct UnusedMethod {
     pub file: String,
     /// Counted from 1.
     pub line: usize,
-    /// How it begins.
+    /// The text of that line.
     pub excerpt: String,
 }
 
@@ -72,12 +69,19 @@ impl MethodUse {
             let (file, text) = (&*place.source.name, &*place.source.text);
             let ends =
                 line_ends.entry(file).or_insert_with(|| text.match_indices('\n').map(|(at, _)| at).collect());
-            let line = ends.partition_point(|&end| end < place.range.start) + 1;
-            let excerpt =
-                text[place.range.start..].chars().take_while(|&c| c != '\n').take(EXCERPT_LENGTH).collect();
+            let start = head_line(task, place);
+            let line = ends.partition_point(|&end| end < start) + 1;
+            let excerpt = text[start..].lines().next().unwrap_or_default().into();
             unused.push(UnusedMethod { task: task.clone(), file: file.into(), line, excerpt });
         }
         unused.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         unused
     }
+}
+
+/// Where the line with a method's head starts, past any lines of annotations.
+fn head_line(task: &str, Place { source, range }: &Place) -> usize {
+    let method = &source.text[range.clone()];
+    let before_name = method.split_once(task).filter(|_| method.starts_with('[')).map(|(before, _)| before);
+    range.start + before_name.and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1)
 }

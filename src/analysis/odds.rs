@@ -130,7 +130,9 @@ impl Odds {
             Ok::<_, Error>((coverage, tally))
         };
         let (mut coverage, mut tally) = follow(max_runs.unwrap_or(TRIAL_RUNS))?;
-        if matches!(coverage, Coverage::TooMany) && max_runs.is_none() && tally.total > HOPELESS_SHARE {
+        // Inside `SampleUntil` no probability is known until the end, so a total of 0 says nothing.
+        let is_hopeless = tally.total > 0.0 && tally.total < HOPELESS_SHARE;
+        if coverage == Coverage::TooMany && max_runs.is_none() && !is_hopeless {
             (coverage, tally) = follow(Odds::MAX_RUNS)?;
         }
         match coverage {

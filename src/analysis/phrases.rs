@@ -11,6 +11,8 @@ use hashbrown::HashMap;
 const SHORTEST: usize = 3;
 /// Outputs are taken in until they hold this many words.
 const MAX_WORDS: usize = 500_000;
+/// How many bytes of one output are read.
+const LONGEST_OUTPUT: usize = 1 << 20;
 /// Stands where punctuation or a line end stops a phrase.
 const STOP: u32 = u32::MAX;
 
@@ -29,8 +31,8 @@ impl Corpus {
         if self.words.len() >= MAX_WORDS {
             return;
         }
-        for line in text.lines() {
-            for token in line.split_whitespace().take(MAX_WORDS.saturating_sub(self.words.len())) {
+        for line in text[..text.floor_char_boundary(LONGEST_OUTPUT)].lines() {
+            for token in line.split_whitespace() {
                 let word = token.trim_matches(['.', ',', ';', ':', '!', '?', '"', '“', '”', '(', ')', '—']);
                 if !word.is_empty() {
                     let id = self.id(word);
@@ -69,9 +71,8 @@ impl Corpus {
             if outputs < 2 || phrases.len() == top {
                 break;
             }
-            let overlaps = group.iter().filter(|&&start| reported[start + SHORTEST / 2]).count();
-            if 2 * overlaps < group.len() {
-                let spans = self.widened(group);
+            if (0..SHORTEST as isize).all(|offset| is_fresh(group, offset, &reported)) {
+                let spans = self.widened(group, &reported);
                 spans.iter().for_each(|span| reported[span.clone()].fill(true));
                 let words =
                     self.words[spans[0].clone()].iter().map(|&id| self.spellings[id as usize].as_str());
@@ -85,16 +86,23 @@ impl Corpus {
         starts.chunk_by(|&a, &b| self.owners[a] == self.owners[b]).count() as u64
     }
 
-    fn widened(&self, starts: &[usize]) -> Vec<Range<usize>> {
+    fn widened(&self, starts: &[usize], reported: &[bool]) -> Vec<Range<usize>> {
         let word = |start: usize, offset| start.checked_add_signed(offset).map_or(STOP, |at| self.words[at]);
         let agree = |offset: &isize| {
             let first = word(starts[0], *offset);
-            first != STOP && starts.iter().all(|&start| word(start, *offset) == first)
+            first != STOP
+                && starts.iter().all(|&start| word(start, *offset) == first)
+                && is_fresh(starts, *offset, reported)
         };
         let before = (1..).map(|back: isize| -back).take_while(agree).count();
         let length = (0..).take_while(agree).count();
         starts.iter().map(|start| start - before..start + length).collect()
     }
+}
+
+/// Whether the word at this offset is, in most occurrences, no part of a phrase already reported.
+fn is_fresh(starts: &[usize], offset: isize, reported: &[bool]) -> bool {
+    2 * starts.iter().filter(|start| reported[start.wrapping_add_signed(offset)]).count() < starts.len()
 }
 
 #[cfg(test)]
@@ -107,5 +115,14 @@ mod tests {
         }
         corpus.add("Di ran off home; Di ran off home.");
         assert_eq!(corpus.commonest(5), [("drew a long thin knife".into(), 3)]);
+    }
+
+    #[test]
+    fn a_phrase_does_not_repeat_a_commoner_one() {
+        let mut corpus = super::Corpus::default();
+        for who in ["A knight of old", "A knight of old", "Nan"] {
+            corpus.add(&format!("{who} came in cold"));
+        }
+        assert_eq!(corpus.commonest(5), [("came in cold".into(), 3), ("A knight of old".into(), 2)]);
     }
 }

@@ -50,7 +50,8 @@ pub fn draw(bars: &[Bar]) -> String {
     bars.iter().map(line).collect()
 }
 
-fn one_line(label: &str) -> String {
+/// Cut short if it is long, and safe for a terminal.
+pub fn one_line(label: &str) -> String {
     let label = match label.char_indices().nth(LONGEST_LABEL) {
         Some((end, _)) => format!("{}…", &label[..end]),
         None => label.into(),

@@ -93,6 +93,13 @@ fn print_chart(odds: &Odds, obstacle: Coverage, top: usize) {
         hidden.iter().partition(|chance| matches!(chance.answer, Answer::Ok { .. }));
     bars.extend(shown.iter().copied().chain(trouble.into_iter().take(top)).map(bar));
     console::print_styled(&format!("{heading}\n{}", chart::draw(&bars)));
+    let texts = odds.outcomes.iter().filter_map(|chance| match &chance.answer {
+        Answer::Ok { text } if chance.value.is_none() => Some(text),
+        _ => None,
+    });
+    if texts.eq([""]) {
+        console::print("The query prints nothing. `--of NAME` gives the odds of a variable instead.\n");
+    }
     if !hidden.is_empty() {
         let (share, count) = (percent(hidden.iter().map(|chance| chance.p).sum()), hidden.len() as u64);
         console::print(&format!("{share:>8} is shared by {}.\n", counted(count, "other outcome")));

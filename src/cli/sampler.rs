@@ -4,14 +4,13 @@
 //! claim it queues a slot for that batch. The calling thread empties the slots in the order of the
 //! queue, and the queue is short, so the workers are never far ahead and memory stays bounded.
 
-use std::io::{self, IsTerminal};
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use quickstep::{Diagnostic, Engine, Error, Outcome};
 
 use super::session::Session;
@@ -28,17 +27,11 @@ const PATIENCE: Duration = Duration::from_millis(500);
 #[derive(clap::Args, Clone, Copy)]
 pub struct Sampling {
     /// Starts at sample K, so that a large job can be split
-    #[arg(long, value_name = "K", default_value_t = 0, hide_default_value = true)]
+    #[arg(long, value_name = "K", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..1 << 63))]
     pub skip: u64,
     /// Threads to sample on, or 0 for one on each core; the output is the same for any number
     #[arg(short, long, value_name = "J", default_value_t = 1, value_parser = clap::value_parser!(u16).range(..=1024))]
     pub jobs: u16,
-}
-
-impl Default for Sampling {
-    fn default() -> Sampling {
-        Sampling { skip: 0, jobs: 1 }
-    }
 }
 
 pub struct Sampler<'a> {
@@ -61,7 +54,7 @@ impl<'a> Sampler<'a> {
 
     /// Hands over each sample with its index, showing progress.
     pub fn for_each(self, mut take: impl FnMut(u64, Outcome)) -> Result<(), Error> {
-        let mut progress = Progress::new(self.indexes.end - self.indexes.start);
+        let progress = Progress::new(self.indexes.end - self.indexes.start);
         let collect = |batch: &mut Vec<_>, index, outcome| batch.push((index, outcome));
         self.in_batches(collect, |batch| {
             progress.advance(batch.len() as u64);
@@ -165,27 +158,22 @@ impl Worker {
 }
 
 /// A bar on a terminal's standard error, once the job has proved long. It is wiped when dropped.
-pub struct Progress {
-    total: u64,
-    done: u64,
-    began: Instant,
-    bar: Option<ProgressBar>,
-}
+pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(total: u64) -> Progress {
-        Progress { total, done: 0, began: Instant::now(), bar: None }
+        Progress(ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::hidden()))
     }
 
-    pub fn advance(&mut self, by: u64) {
-        self.done += by;
-        if let Some(bar) = &self.bar {
-            bar.set_position(self.done);
-        } else if self.began.elapsed() > PATIENCE && io::stderr().is_terminal() {
+    pub fn advance(&self, by: u64) {
+        let Progress(bar) = self;
+        bar.inc(by);
+        if bar.is_hidden() && bar.elapsed() > PATIENCE {
             let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left");
-            let bar = ProgressBar::new(self.total).with_position(self.done);
-            self.bar = Some(bar.with_style(style.expect("the template is well formed")));
-            console::show_progress(self.bar.clone());
+            bar.set_style(style.expect("the template is well formed"));
+            // This stays hidden unless standard error is a terminal.
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+            console::show_progress(Some(bar.clone()).filter(|bar| !bar.is_hidden()));
         }
     }
 }

@@ -39,6 +39,11 @@ Exact odds of 11 outcomes.
 }
 
 #[test]
+fn a_silent_query_is_pointed_to_its_variables() {
+    assert!(Folder::empty().run(&format!("odds {TWO_DICE}")).quiet().contains("`--of NAME`"));
+}
+
+#[test]
 fn an_unknown_subject_lists_the_choices() {
     Folder::empty().run(&format!("odds {TWO_DICE} --of roll.total")).says(2, &["roll.total", "roll.sum"]);
     Folder::empty().run(&format!("stats {TWO_DICE} --of c -n 5")).says(2, &["a, b, roll.sum"]);
@@ -77,6 +82,8 @@ fn a_vast_space_is_sampled_but_a_large_one_is_not() {
     let dice = |count| format!("-q '{}'", "[RandomIntegerInclusive 1 6 ?] ".repeat(count));
     assert_eq!(report(&Folder::empty(), &dice(6))["exact"], true);
     assert_eq!(report(&Folder::empty(), &dice(30))["exact"], false);
+    let fair = "-q 'SampleUntil [And [RandomIntegerInclusive 1 150 ?a] [RandomIntegerInclusive 1 150 ?b]] [= ?a ?b]'";
+    assert_eq!(report(&Folder::empty(), fair)["exact"], true);
 }
 
 /// Three layers of tasks of every kind, which choose, fail, retry and change the state.

@@ -54,7 +54,7 @@ fn a_load_error_prints_no_result() {
 #[test]
 fn a_failure_is_explained() {
     let folder = Folder::of("[main] [predicate] Adult ?age: [>= ?age 18]");
-    assert_eq!(folder.run("run . -q 'Adult 12'").says(1, &["[>= 12 18]"]).out, "");
+    assert_eq!(folder.run("run . -q 'Adult 12'").says(1, &["[>= ?age 18]", "?age = 12"]).out, "");
 }
 
 #[test]
@@ -97,6 +97,7 @@ fn limits_hold_while_loading() {
 fn a_bad_option_says_how_to_write_it() {
     let options = [
         ("--timeout 0", "2.5"),
+        ("--columns a", "--format csv"),
         ("--timeout nan", "2.5"),
         ("--max-memory lots", "64MiB"),
         ("--data x.json", "World="),

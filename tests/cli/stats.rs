@@ -10,7 +10,8 @@ Main ?guest: [Guest ?guest] [= ?guest {name:?name}] ?name sat down by the fire.
 [randomly]
 [3] Guest {name:ann age:30}.
 Guest {name:|<i>bo</i>| age:40}.
-[default] Guest {name:cy age:50}.
+[default]
+Guest {name:cy age:50}.
 ";
 
 fn report(folder: &Folder, options: &str) -> Value {
@@ -53,7 +54,7 @@ fn it_finds_phrases_lengths_values_and_unused_methods() {
     let [unused] = &stats["unused_methods"].as_array().unwrap()[..] else { panic!("{stats}") };
     assert_eq!(
         (&unused["task"], &unused["line"], &stats["methods"]),
-        (&json!("Guest"), &json!(5), &json!(4))
+        (&json!("Guest"), &json!(6), &json!(4))
     );
 }
 

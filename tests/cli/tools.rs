@@ -38,7 +38,7 @@ fn check_gives_json_to_editors() {
 fn each_kind_of_expectation_can_pass_and_can_fail() {
     let cases = [
         ("Write hi", "", "Fail"),
-        ("[Write one] [NewLine] two", "prints: One\n# prints: two", "[Write one]"),
+        ("[Write one] [NewLine] two", "prints: One\n# prints: Two", "[Write one]"),
         ("Fail", "fails", "Throw oops"),
         ("Throw out of range", "error: of range", "Throw other"),
         ("Throw anything", "error:", "[Unclosed"),

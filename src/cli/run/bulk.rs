@@ -65,7 +65,7 @@ pub fn run(
     };
 
     let (mut troubles, mut novelty) = (Troubles::default(), Novelty::default());
-    let mut progress = Progress::new(count);
+    let progress = Progress::new(count);
     sampler.in_batches(add, |Batch { text, samples }| {
         let mut written = 0;
         let flow = samples.into_iter().try_for_each(|Sample { index, line, fingerprint, trouble }| {

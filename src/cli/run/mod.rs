@@ -36,6 +36,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status, Error> {
     let Args { mut queries, samples, unique, mut sampling, layout, watch, options } = args;
+    layout.confirm()?;
     let samples = samples.or((sampling.skip > 0).then_some(1));
     let session = Session { in_bulk: samples.is_some(), ..Session::new(options) };
     let mut engine = session.start()?;

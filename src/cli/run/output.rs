@@ -7,12 +7,12 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use quickstep::analysis::shown;
-use quickstep::{Outcome, Solution, Value};
+use quickstep::{Diagnostic, Error, Outcome, Solution, Value};
 use serde::{Serialize, Serializer};
 
 use super::table::Table;
-use crate::cli::console;
 use crate::cli::format::write_json;
+use crate::cli::{console, refusal};
 
 /// How many rows decide a table's columns.
 const ROWS_FOR_HEADER: usize = 1000;
@@ -28,6 +28,17 @@ pub struct Layout {
     /// For CSV, begins with the byte order mark by which Excel knows UTF-8
     #[arg(long)]
     bom: bool,
+}
+
+impl Layout {
+    pub fn confirm(&self) -> Result<(), Error> {
+        if self.format != Format::Csv && (self.bom || !self.columns.is_empty()) {
+            return Err(refusal(
+                Diagnostic::error("`--columns` and `--bom` are for tables").help("add `--format csv`"),
+            ));
+        }
+        Ok(())
+    }
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
@@ -131,7 +142,7 @@ impl Output<'_> {
     fn append(&mut self, result: &[u8]) {
         if let ([lines @ .., _], Format::Text, true) =
             (result, self.layout.format, *console::PRINTS_TO_TERMINAL)
-            && std::mem::replace(&mut self.needs_gap, lines.contains(&b'\n'))
+            && std::mem::replace(&mut self.needs_gap, lines.contains(&b'\n') && !lines.ends_with(b"\n"))
         {
             self.unwritten.push(b'\n');
         }

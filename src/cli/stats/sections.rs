@@ -3,7 +3,7 @@
 use indicatif::HumanCount;
 use quickstep::analysis::{Count, Distribution, ErrorCount, Histogram, Stats, UnusedMethod};
 
-use crate::cli::chart::Bar;
+use crate::cli::chart::{Bar, one_line};
 use crate::cli::console::counted;
 use crate::cli::format::percent;
 use crate::cli::session::Session;
@@ -57,9 +57,14 @@ fn outcomes(stats: &Stats, session: &Session, top: usize) -> Section {
         let place = place.as_ref().map(|place| format!(" at {place}")).unwrap_or_default();
         (session.recipe(*sample), format!("{message} ({}{place})", counted(*count, "time")))
     };
+    let advice = if stats.succeeded < stats.samples {
+        " To see a problem again, run the query with the options beside it."
+    } else {
+        ""
+    };
     Section {
         title: "Outcomes".into(),
-        summary: format!("{} with seed {}.", counted(stats.samples, "sample"), session.seed),
+        summary: format!("{} with seed {}.{advice}", counted(stats.samples, "sample"), session.seed),
         bars: counts.into_iter().filter(|(_, count)| *count > 0).map(bar).collect(),
         items: failure.into_iter().chain(stats.errors.iter().take(top).map(error)).collect(),
     }
@@ -87,11 +92,12 @@ fn methods(stats: &Stats, top: usize) -> Section {
     let (unused, methods) = (stats.unused_methods.len(), counted(stats.methods as u64, "method"));
     let summary = match unused {
         0 => format!("None: of {methods}, each succeeded at least once."),
-        _ if unused > top => format!("{unused} of {methods} never succeeded. The first {top} (see `--top`):"),
+        _ if unused > top => format!("{unused} of {methods} never succeeded. The first {top}:"),
         _ => format!("{unused} of {methods} never succeeded:"),
     };
-    let item =
-        |UnusedMethod { file, line, excerpt, .. }: &UnusedMethod| (format!("{file}:{line}"), excerpt.clone());
+    let item = |UnusedMethod { file, line, excerpt, .. }: &UnusedMethod| {
+        (format!("{file}:{line}"), one_line(excerpt))
+    };
     let items = stats.unused_methods.iter().take(top).map(item).collect();
     Section { title: "Unused methods".into(), summary, items, ..Section::default() }
 }
