@@ -58,6 +58,16 @@ PAIRED_SURNAMES = (
     "Perez Ramirez Ramos Reyes Rivera Rodriguez Ruiz Sanchez Torres Vasquez"
 )
 
+COMMONEST = {
+    1940: ("JAMES", "MARY"),
+    1950: ("JAMES", "MARY"),
+    1960: ("MICHAEL", "LISA"),
+    1970: ("MICHAEL", "JENNIFER"),
+    1980: ("MICHAEL", "JESSICA"),
+    1990: ("MICHAEL", "JESSICA"),
+    2000: ("JACOB", "EMILY"),
+}
+
 # Percent of Californians in each five years of age, from 15-19 to 85 and over.
 AGE_BINS = [6.5, 6.9, 7.9, 7.4, 7.0, 6.3, 6.5, 6.3, 6.3, 5.8, 4.7, 3.6, 2.5, 1.7, 1.8]
 YOUNGEST, OLDEST = 18, 89
@@ -230,6 +240,15 @@ def derive_surnames(wheels: Path) -> list[str]:
     return [name for name, _, _ in rows]
 
 
+def check_births(births: pd.DataFrame) -> None:
+    """Stops if the import disagrees with the SSA's commonest names by decade."""
+    totals = births.groupby(["year", "sex", "name"], observed=True)["n"].sum()
+    for decade, expected in COMMONEST.items():
+        found = tuple(totals[decade, sex].idxmax() for sex in SSA_SEXES.values())
+        if found != expected:
+            raise SystemExit(f"the {decade}s should be led by {expected}, not {found}")
+
+
 def living_by_decade(wheels: Path) -> dict[tuple[str, str], list[float]]:
     """For each name and sex, those born in each decade who lived to 2020."""
     births, lives = (
@@ -241,6 +260,7 @@ def living_by_decade(wheels: Path) -> dict[tuple[str, str], list[float]]:
         x=lambda table: 2020 - table["year"],
         year=lambda table: table["year"] // 10 * 10,
     )
+    check_births(births)
     people = births.merge(lives, on=["sex", "year", "x"]).assign(
         living=lambda table: table["n"] * table["lx"] / 100_000,
         decade=lambda table: table["year"].clip(lower=DECADES[0]),
