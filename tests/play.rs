@@ -98,7 +98,7 @@ fn a_bad_save_is_refused_and_changes_nothing() {
     let good = folder.read("good.json");
     folder.write("cut.json", &good[..good.len() / 2]);
     folder.write("other.json", "{\"name\": \"shopping\"}");
-    folder.write("newer.json", &good.replace("\"version\": 1", "\"version\": 99"));
+    folder.write("newer.json", &good.replace("\"version\":1", "\"version\":99"));
     for (file, cause) in [
         ("cut.json", "damaged"),
         ("other.json", "not a saved"),

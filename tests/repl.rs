@@ -86,7 +86,8 @@ fn typed_methods_last_until_they_are_forgotten() {
 
 #[test]
 fn a_bad_definition_changes_nothing() {
-    let run = session("Greet ?a ?b: Hi.\nGreet ann\n:list\n");
+    let run = session("Greet ?a ?b: Hi.\nWrite hello.\nGreet ann\n:list\n");
+    assert_has(&run.err, "to ask instead, type `Write hello`");
     assert_eq!((run.out.as_str(), run.status), ("Hello, ann.\n", 2));
 }
 
@@ -121,12 +122,13 @@ fn an_error_names_a_seed_that_repeats_it() {
 fn a_no_is_explained() {
     let run = session("Afford 50\n");
     assert_eq!(run.out, "no\n");
-    assert_has(&run.err, "[>= 3 50]");
+    assert_has(&run.err, "[>= Gold ?price]");
+    assert_has(&run.err, "?price = 50");
 }
 
 #[test]
 fn choices_are_numbered_and_outlast_mistakes() {
-    let run = session("Door\n7\nFail\n2\n:undo\n1\n");
+    let run = session("Door\n7\nFail\nNew: text\n2\n:undo\n1\n");
     let offer = "  1. Knock\n  2. Pay\n";
     assert_eq!(run.out, format!("A door.\n{offer}no\nPaid.\n{offer}Hello, porter.\n"));
     assert_has(&run.err, "from 1 to 2");
@@ -164,7 +166,7 @@ fn a_saved_state_brings_back_choices_and_chance() {
 
 #[test]
 fn help_knows_commands_built_ins_libraries_and_the_program() {
-    assert_has(&session(":help").out, ":restore [FILE]");
+    assert_has(&session("help").out, ":restore [FILE]");
     assert_has(&session(":help Greet").out, "Welcomes a guest by name.");
     assert_has(&session(":help member").out, "[Member ");
     assert_has(&session(":help NPC").out, "[NPC ");

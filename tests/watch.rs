@@ -7,10 +7,10 @@ use prompt::{Folder, Run, assert_has};
 const INN: &str = "\
 Main: [Order ?drink] [Serve ?drink]
 Order ?drink: [Drink ?drink] [Stocked ?drink] One ?drink.
-[predicate]
+predicate Drink ?drink.
 Drink ale.
 Drink mead.
-[predicate]
+predicate Stocked ?drink.
 Stocked mead.
 Serve ?drink: [Break] Here is your ?drink.
 Count 0.
@@ -27,13 +27,45 @@ fn quickstep(command: &str, options: &[&str], input: &str) -> Run {
 fn the_trace_is_a_tree_beside_the_usual_output() {
     let run = quickstep("run", &["--trace"], "");
     assert_eq!(run.out, STORY);
-    insta::assert_snapshot!(run.err, @"");
+    insta::assert_snapshot!(run.err, @r"
+    call [Main]
+    │ method inn.step:1:1
+    │ call [Order ?]
+    │ │ method inn.step:2:1
+    │ │ call [Drink ?]
+    │ │ │ method inn.step:4:1
+    │ │ exit [Drink ale]
+    │ │ call [Stocked ale]
+    │ │ fail [Stocked ale]
+    │ │ retry [Drink ale]
+    │ │ │ method inn.step:5:1
+    │ │ exit [Drink mead]
+    │ │ call [Stocked mead]
+    │ │ │ method inn.step:7:1
+    │ │ exit [Stocked mead]
+    │ exit [Order mead]
+    │ call [Serve mead]
+    │ │ method inn.step:8:1
+    │ │ break in [Serve mead]
+    │ exit [Serve mead]
+    exit [Main]
+    ");
 }
 
 #[test]
 fn the_trace_can_be_limited_to_some_tasks() {
     let run = quickstep("run", &["--trace=Main,Stocked,Stoked"], "");
-    insta::assert_snapshot!(run.err, @"");
+    insta::assert_snapshot!(run.err, @r"
+    call [Main]
+    │ method inn.step:1:1
+    │ call [Stocked ale]
+    │ fail [Stocked ale]
+    │ call [Stocked mead]
+    │ │ method inn.step:7:1
+    │ exit [Stocked mead]
+    exit [Main]
+    There was no call of `Stoked` to trace.
+    ");
 }
 
 #[test]
@@ -67,7 +99,18 @@ fn the_profile_counts_calls_retries_and_failures() {
 fn the_debugger_steps_into_over_and_out() {
     let run = quickstep("run", &["--debug"], "s\n\nstep\nn\nw\nt\nc\no\nc\n");
     assert_eq!(run.out, STORY);
-    insta::assert_snapshot!(run.err, @"");
+    insta::assert_snapshot!(run.err, @r"
+    call [Main]
+    │ method inn.step:1:1   Main: [Order ?drink] [Serve ?drink]
+    │ call [Order ?]
+    │ │ method inn.step:2:1   Order ?drink: [Drink ?drink] [Stocked ?drink] One ?drink.
+    │ exit [Order mead]
+      in [Main]   inn.step:1:1
+      in the query
+    One mead.
+    │ │ break in [Serve mead]   inn.step:8:1
+    │ exit [Serve mead]
+    ");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `quickstep play`: print the story so far, offer its choices, read one, and repeat.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use quickstep::{Diagnostic, Engine, Error, Outcome, Snapshot};
 
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
         status: Status::Ok,
     };
     match &args.load {
-        Some(file) => game.passage = saves::read(&mut game.engine, &game.session, file)?,
+        Some(file) => game.passage = game.resume(file)?,
         None => game.open(args.query)?,
     }
     if game.status == Status::Ok {
@@ -214,13 +214,16 @@ impl Game {
 
     fn load(&mut self, file: &str) -> Option<String> {
         let path = saves::path(&self.session, file);
-        self.checked(|game| {
-            let passage = saves::read(&mut game.engine, &game.session, &path)?;
-            if game.find_choices()?.is_empty() && !game.engine.has_command_processor() {
-                return Err(refusal(Diagnostic::error("that saved game has no choice left to make")));
-            }
-            Ok(passage)
-        })
+        self.checked(|game| game.resume(&path))
+    }
+
+    /// Goes to a saved game, and returns its passage.
+    fn resume(&mut self, file: &Path) -> Result<String, Error> {
+        let passage = saves::read(&mut self.engine, &self.session, file)?;
+        if self.find_choices()?.is_empty() && !self.engine.has_command_processor() {
+            return Err(refusal(Diagnostic::error("that saved game has no choice left to make")));
+        }
+        Ok(passage)
     }
 
     fn find_choices(&mut self) -> Result<Vec<String>, Error> {

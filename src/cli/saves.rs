@@ -39,7 +39,7 @@ pub fn write(engine: &mut Engine, shown: &str, path: &Path) -> Result<(), Error>
         return Err(refusal(Diagnostic::error(message).help("give another name")));
     }
     save["shown"] = shown.into();
-    replace(path, &format!("{save:#}\n")).map_err(|error| cannot("write", path, error))?;
+    replace(path, &format!("{save}\n")).map_err(|error| cannot("write", path, error))?;
     console::remark(&format!("Saved to {}.", name_of(path)));
     Ok(())
 }

@@ -10,7 +10,7 @@ use super::workspace::{Definition, Workspace};
 use crate::cli::console::{self, counted};
 use crate::cli::files::{name_of, read_source};
 use crate::cli::options::fresh_seed;
-use crate::cli::{project, saves};
+use crate::cli::{project, prompt, saves};
 
 /// Everything as it was just before something was done.
 pub struct Moment {
@@ -92,12 +92,25 @@ impl Repl {
             console::report_all(&repl.session.watchdog.guard(|| repl.engine.load(source.clone()))?);
             repl.workspace.typed.push(Definition { task: task.into(), source });
             Ok(())
+        })
+        .map_err(|mut error| {
+            if let (Some(query), [first]) = (text.trim().strip_suffix('.'), &mut error.diagnostics[..])
+                && !query.contains([':', '\n'])
+            {
+                first.notes.push(format!("help: a full stop makes a fact; to ask instead, type `{query}`"));
+            }
+            error
         })?;
         console::remark(&match count_methods(self) {
             count if count == had => "Done.".into(),
             1 => format!("Defined {task}."),
-            count => format!("{task} now has {}.", counted(count as u64, "method")),
+            count => format!("{task} now has {count} methods. `:forget {task}` drops those that were typed."),
         });
+        let offered = self.choices.clone();
+        self.find_choices()?;
+        if self.choices != offered {
+            self.page.choices(&self.choices);
+        }
         Ok(())
     }
 
@@ -183,7 +196,7 @@ impl Repl {
             }
             _ => console::remark(&format!("{done}, and started from the new initial state.")),
         }
-        self.choices = self.session.watchdog.guard(|| self.engine.choices()).unwrap_or_default();
+        self.attempt(Repl::find_choices);
         Ok(())
     }
 
@@ -195,9 +208,9 @@ impl Repl {
 
     fn greet_quietly(&mut self, is_first: bool) -> Result<(), Error> {
         if let Some(outcome) = self.session.watchdog.guard(|| self.engine.after_load(is_first)) {
-            crate::cli::prompt::explain(&mut self.engine, &self.session, &outcome);
+            prompt::explain(&mut self.engine, &self.session, &outcome);
             self.page.text(&outcome?.map(|solution| solution.text).unwrap_or_default());
-            self.choices = self.session.watchdog.guard(|| self.engine.choices())?;
+            self.find_choices()?;
         }
         Ok(())
     }

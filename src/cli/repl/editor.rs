@@ -107,6 +107,9 @@ impl Completer for Assistant {
             _ => self.tasks.iter().chain(help::library_tasks()).map(|task| task.name.as_str()).collect(),
         };
         names.retain(|name| name.to_lowercase().starts_with(&typed.to_lowercase()));
+        if names.iter().any(|name| name.starts_with(typed)) && typed.contains(char::is_uppercase) {
+            names.retain(|name| name.starts_with(typed));
+        }
         names.sort_unstable();
         names.dedup();
         let candidate = |name: &str| Pair { display: name.into(), replacement: name.into() };

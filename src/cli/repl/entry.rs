@@ -64,6 +64,7 @@ pub fn read(text: &str, takes_words: bool) -> (Entry<'_>, Option<Missing>) {
         }
         _ if line.bytes().all(|byte| byte.is_ascii_digit()) => Entry::Choice(line),
         Some(first) if takes_words && first != '[' => Entry::Words(line),
+        _ if ["help", "quit", "exit"].contains(&line) => Entry::Command { name: line, argument: "" },
         _ => return read_code(text),
     };
     (entry, None)

@@ -36,10 +36,12 @@ impl Repl {
         let before = self.moment(&said);
         let seed = self.engine.reseed();
         self.last = Some(Last { action: action.clone(), seed, is_latest_change: false });
-        if let Action::Query(query) = &action {
-            self.session.prepare(&mut self.engine, query)?;
-            self.engine.set_seed(seed);
-        }
+        let warnings = match &action {
+            Action::Query(query) => self.session.watchdog.guard(|| self.engine.prepare(query))?,
+            _ => Vec::new(),
+        };
+        // Loading a library may have drawn from the generator.
+        self.engine.set_seed(seed);
         watch.breaks = prompt::is_typed() && (self.program_breaks() || has_break(&said));
         let watcher = Watch::attach(&watch, &mut self.engine);
         let outcome = self.session.watchdog.guard(|| match &action {
@@ -55,6 +57,10 @@ impl Repl {
             self.engine.observe(None);
         }
         watcher.report();
+        // An error says all that the warning of it would.
+        if outcome.is_ok() {
+            console::report_all(&warnings);
+        }
         if matches!(outcome, Ok(Some(_))) {
             self.undo.push(before);
             self.last = Some(Last { action, seed, is_latest_change: true });
@@ -88,20 +94,24 @@ impl Repl {
         }
     }
 
-    pub fn offer_choices(&mut self) -> Result<(), Error> {
+    pub fn find_choices(&mut self) -> Result<(), Error> {
         self.choices.clear();
         self.choices = self.session.watchdog.guard(|| self.engine.choices())?;
+        Ok(())
+    }
+
+    pub fn offer_choices(&mut self) -> Result<(), Error> {
+        self.find_choices()?;
         self.page.choices(&self.choices);
         Ok(())
     }
 
     pub fn report(&self, error: &Error) {
         match (error.kind, &self.last) {
-            (ErrorKind::Cancelled, _) => console::remark("\rStopped. Nothing has changed."),
+            (ErrorKind::Cancelled, _) => console::remark("\nStopped. Nothing has changed."),
             (ErrorKind::Load | ErrorKind::Save, _) | (_, None) => self.session.report(error),
             (_, Some(Last { seed, .. })) => {
-                let note =
-                    format!("the last query ran with seed {seed}; `:debug` replays it a call at a time");
+                let note = format!("this ran with seed {seed}; `:debug` replays it step by step");
                 error.diagnostics.iter().for_each(|each| console::report(&each.clone().note(&note)));
             }
         }

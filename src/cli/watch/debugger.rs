@@ -11,14 +11,14 @@ use crate::cli::prompt::{self, Input, Prompt, first_word};
 
 const KEYS: &str = "(Enter steps, n steps over, c continues, q stops; ? lists more.)";
 const HELP: &str = "\
-  step, s, Enter   go to the next call, method, exit, retry or failure
-  next, n          the same, but pass over the calls inside this one
-  out, o           go on until the caller exits or fails
-  continue, c      go on to the next [Break] or breakpoint
-  break, b TASK    set or clear a breakpoint at each call of a task
-  where, w         the calls in progress
-  text, t          the text printed so far
-  quit, q          stop the query, keeping nothing that it did";
+step, s, Enter   go to the next call, method, exit, retry or failure
+next, n          the same, but pass over the calls inside this one
+out, o           go on until the caller exits or fails
+continue, c      go on to the next [Break] or breakpoint
+break, b TASK    set or clear a breakpoint at each call of a task
+where, w         the calls in progress
+text, t          the text printed so far
+quit, q          stop the query, keeping nothing that it did";
 
 const CALLERS_SHOWN: usize = 20;
 
@@ -56,11 +56,12 @@ impl Debugger {
         if !self.stops_at(event) {
             return ControlFlow::Continue(());
         }
-        let mut line = trace::line(callers, event);
-        if let (Port::Enter | Port::Break, Some(place)) = (event.port(), event.place()) {
-            line = format!("{line}   {}", source_line(&place));
-        }
-        console::remark(&line);
+        let line = trace::line(callers, event);
+        console::remark(&match (event.port(), self.calls.calls().next_back()) {
+            (Port::Enter, Some((_, Some(method)))) => format!("{line}   {}", head_line(method)),
+            (Port::Break, Some((_, Some(method)))) => format!("{line}   {method}"),
+            _ => line,
+        });
         self.pace = self.ask(event)?;
         ControlFlow::Continue(())
     }
@@ -151,9 +152,11 @@ fn caller_depth(event: &Event) -> usize {
     }
 }
 
-fn source_line(place: &Place) -> &str {
-    let start = place.source.text[..place.range.start].rfind('\n').map_or(0, |end| end + 1);
-    place.source.text[start..].lines().next().unwrap_or_default().trim()
+/// The line that holds a method's head, below any annotations.
+fn head_line(place: &Place) -> &str {
+    let lines = place.source.text.get(place.range.clone()).unwrap_or_default().lines().map(str::trim);
+    let mut heads = lines.filter(|line| !line.starts_with('[') || line.contains(':') || line.ends_with('.'));
+    heads.next().unwrap_or_default()
 }
 
 fn or_else(text: String, if_empty: &str) -> String {

@@ -42,14 +42,16 @@ pub fn line(callers: usize, event: &Event) -> String {
     if callers > DEEPEST_INDENT {
         indent += &format!("({callers}) ");
     }
-    let place = || event.place().map_or_else(String::new, |place| place.to_string());
     match event.port() {
         Port::Call => format!("{indent}call {}", call(event)),
-        Port::Enter => format!("{indent}│ method {}", place()),
+        Port::Enter => {
+            format!("{indent}│ method {}", event.place().map_or_else(String::new, |at| at.to_string()))
+        }
         Port::Exit => format!("{indent}exit {}", call(event)),
         Port::Retry => format!("{indent}retry {}", call(event)),
         Port::Fail => format!("{indent}fail {}", call(event)),
-        Port::Break => format!("{indent}break {}", place()),
+        Port::Break if event.task().is_empty() => format!("{indent}break in the query"),
+        Port::Break => format!("{indent}break in {}", call(event)),
     }
 }
 
