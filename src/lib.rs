@@ -17,7 +17,7 @@
 //!
 //! The library reads no files and no clock, and starts no threads. A host gives it sources and a seed.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 pub mod analysis;
@@ -36,6 +36,10 @@ mod term;
 mod text;
 mod value;
 mod vm;
+
+#[cfg(doctest)]
+#[doc = include_str!("../book/src/embedding.md")]
+struct EmbeddingExamples;
 
 pub use builtins::Message;
 pub use diagnostic::{Diagnostic, Place, Severity, Source, Text};

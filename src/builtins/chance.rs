@@ -8,7 +8,7 @@ use super::{Builtin, builtin, lists};
 use crate::compile::Effects;
 use crate::fault::{Fault, Result};
 use crate::term::{Tag, Word};
-use crate::vm::{Chance, Machine, MethodId, Port, Weights};
+use crate::vm::{Chance, Machine, MethodId, Port, RowKey, Weights};
 
 const fn random(call: &'static str, run: super::Run) -> Builtin {
     builtin(call, run).effects(Effects::VARIES)
@@ -181,23 +181,24 @@ fn sample_features(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool>
     Ok(m.heap.unify_atomic(args[1], m.heap.cell(names, position)))
 }
 
-/// The next row that may match, as an index and a position in it, and the cursor for the one after.
+/// The position of the next row that may match, and the cursor for the one after.
 #[inline]
-fn draw_row(m: &mut Machine, args: &[Word], cursor: Word) -> Option<(usize, usize, Word)> {
-    let facts = &mut m.code.facts[args[0].index()];
-    let (index, rows) = facts.find(args[1..].iter().map(|&arg| Some(arg).filter(|arg| !arg.is_ref())));
+fn draw_row(m: &mut Machine, args: &[Word], cursor: Word) -> Option<(usize, Word)> {
+    let (facts, mut key) = (&mut m.code.facts[args[0].index()], RowKey::default());
+    (0..).zip(&args[1..]).for_each(|(column, &arg)| key.add(column, arg));
+    let rows = facts.find(key);
     let start = (!rows.is_empty()).then_some(rows.start)?;
-    let (winner, cursor) = m.chance.draw(&mut m.heap, facts.weights(index, rows), cursor)?;
-    Some((index, start + winner, cursor))
+    let (winner, cursor) = m.chance.draw(&mut m.heap, facts.weights(rows), cursor)?;
+    Some((start + winner, cursor))
 }
 
 #[inline]
-fn match_row(m: &mut Machine, args: &[Word], index: usize, position: usize) -> Result<bool> {
+fn match_row(m: &mut Machine, args: &[Word], position: usize) -> Result<bool> {
     let facts = &m.code.facts[args[0].index()];
     let matches =
-        args[1..].iter().zip(facts.row(index, position)).all(|(&arg, &cell)| m.heap.unify_atomic(arg, cell));
+        args[1..].iter().zip(facts.row(position)).all(|(&arg, &cell)| m.heap.unify_atomic(arg, cell));
     if matches && m.code.options.watched {
-        m.watch.finished = Some(MethodId { task: facts.id, position: facts.method(index, position) });
+        m.watch.finished = Some(MethodId { task: facts.id, position: facts.method(position) });
         m.notify(Port::Enter, m.watch.finished)?;
     }
     Ok(matches)
@@ -205,8 +206,8 @@ fn match_row(m: &mut Machine, args: &[Word], index: usize, position: usize) -> R
 
 fn random_row(m: &mut Machine, args: &[Word]) -> Result<bool> {
     let (mark, mut cursor) = (m.heap.trail.len(), Word::START);
-    while let Some((index, position, next)) = draw_row(m, args, cursor) {
-        if match_row(m, args, index, position)? {
+    while let Some((position, next)) = draw_row(m, args, cursor) {
+        if match_row(m, args, position)? {
             return Ok(true);
         }
         m.heap.undo_to(mark);
@@ -216,7 +217,7 @@ fn random_row(m: &mut Machine, args: &[Word]) -> Result<bool> {
 }
 
 fn shuffled_rows(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
-    let Some((index, position, next)) = draw_row(m, args, cursor) else { return Ok(false) };
+    let Some((position, next)) = draw_row(m, args, cursor) else { return Ok(false) };
     m.retry_with(next);
-    match_row(m, args, index, position)
+    match_row(m, args, position)
 }

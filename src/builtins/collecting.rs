@@ -42,7 +42,8 @@ pub const ALL: &[Builtin] = &[
 ];
 
 pub const INTERNAL: &[Builtin] = &[
-    builtin("Open ?collector", Function(|m, _| Ok(Word::count(m.open_collector())))),
+    // It counts choice points, so none may be put off until after it, as they are for a test.
+    builtin("Open ?collector", Function(|m, _| Ok(Word::count(m.open_collector())))).effects(Effects::WRITES),
     builtin(
         "Unbound ?x owner",
         Effect(|m, args| match args[0] {

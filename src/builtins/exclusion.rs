@@ -37,15 +37,16 @@ fn steps(m: &mut Machine, sentence: Word) -> Result<Vec<(bool, Word)>> {
     Ok(steps.iter().map(|&[separator, key]| (separator == Word::BANG, key)).collect())
 }
 
-fn remove(m: &mut Machine, edge: Edge) {
-    let mut doomed = vec![edge];
-    while let Some(edge) = doomed.pop() {
-        doomed.extend(m.state.tree.children(edge.child));
-        m.state.apply(&m.heap, Change::Edge(Box::new((edge, false))));
-    }
-}
-
 impl Machine {
+    /// Removes an edge and all below it.
+    pub fn remove_edge(&mut self, edge: Edge) {
+        let mut doomed = vec![edge];
+        while let Some(edge) = doomed.pop() {
+            doomed.extend(self.state.tree.children(edge.child));
+            self.state.apply(&self.heap, Change::Edge(Box::new((edge, false))));
+        }
+    }
+
     pub fn store_sentence(&mut self, sentence: Word) -> Result<()> {
         let mut parent = ROOT;
         for (exclusive, key) in steps(self, sentence)? {
@@ -60,7 +61,7 @@ impl Machine {
             parent = match self.state.tree.child(parent, digest) {
                 Some(edge) => edge.child,
                 None => {
-                    sibling.into_iter().filter(|_| exclusive).for_each(|sibling| remove(self, sibling));
+                    sibling.into_iter().filter(|_| exclusive).for_each(|sibling| self.remove_edge(sibling));
                     let edge = Edge {
                         parent,
                         child: self.state.tree.new_node(),
@@ -97,7 +98,7 @@ fn delete(m: &mut Machine, args: &[Word]) -> Result<()> {
             break;
         }
     }
-    last.into_iter().for_each(|edge| remove(m, edge));
+    last.into_iter().for_each(|edge| m.remove_edge(edge));
     Ok(())
 }
 

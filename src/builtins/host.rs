@@ -109,6 +109,12 @@ impl Offers {
         self.pending_bytes = 0;
     }
 
+    /// Makes every choice run from the present state.
+    pub fn forget_changes(&mut self) {
+        self.way_back.clear();
+        self.buttons.iter_mut().for_each(|button| button.changes.clear());
+    }
+
     pub fn forget_changes_to(&mut self, global: usize) {
         let buttons = self.buttons.iter_mut().chain(self.standing.iter_mut().flatten());
         for changes in buttons.map(|button| &mut button.changes).chain([&mut self.way_back]) {

@@ -22,7 +22,7 @@ mod watching;
 mod weighted;
 mod words;
 
-pub use host::{Button, Host, Message, Offers};
+pub use host::{Button, EnvironmentOptions, Host, Message, Offers};
 pub use meta::PartialOrder;
 pub use weighted::{WeightTables, out_of_attempts};
 

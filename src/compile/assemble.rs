@@ -59,7 +59,7 @@ impl<'c, 'a> Assembler<'c, 'a> {
 
     pub fn operands(&mut self, operands: &[Operand]) -> Operands {
         self.overflowed |= operands.len() > usize::from(Slot::MAX);
-        self.compiler.code.add_operands(operands)
+        Operands::add(&mut self.compiler.code.operands, operands)
     }
 
     pub fn label(&mut self) -> Label {
@@ -82,7 +82,13 @@ impl<'c, 'a> Assembler<'c, 'a> {
     }
 
     /// Adds the code to the rest, and says where it begins.
-    pub fn finish(self) -> Result<Label> {
+    pub fn finish(mut self) -> Result<Label> {
+        // The machine fetches without checking, so nothing may lead past the end.
+        if self.instrs.last().is_none_or(|(last, _)| last.falls_through())
+            || self.locals.contains(&self.instrs.len())
+        {
+            self.emit(Instr::Backtrack);
+        }
         let code = &mut *self.compiler.code;
         let start = code.instrs.len();
         if self.overflowed
@@ -94,6 +100,7 @@ impl<'c, 'a> Assembler<'c, 'a> {
         }
         let settle = |label: &mut Label| {
             if let Some(local) = label.checked_sub(LOCAL) {
+                assert_ne!(self.locals[local as usize], usize::MAX, "every label is placed");
                 *label = (start + self.locals[local as usize]) as Label;
             }
         };
@@ -105,6 +112,9 @@ impl<'c, 'a> Assembler<'c, 'a> {
             instr.each_label(settle);
             if let Some(size) = instr.frame_size() {
                 *size = self.next_slot as Slot;
+            }
+            if let Instr::Call { back, .. } | Instr::LastCall { back, .. } = &mut instr {
+                *back = code.instrs.len() as Label + 1;
             }
             code.instrs.push(instr);
             code.sites.push(Site { span, plan: Some(self.plan.number) });

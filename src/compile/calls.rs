@@ -2,8 +2,10 @@
 
 use super::assemble::Assembler;
 use super::emit::Owed;
+use super::op::Step;
 use super::{
-    BACKTRACK, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Layer, Link, Operand, Operands, Search, Slot, Version,
+    BACKTRACK, Column, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Layer, Link, Operand, Operands, Search, Slot,
+    Version,
 };
 use crate::builtins::{self, Builtin, Run};
 use crate::program::{Pattern, TaskId, Var};
@@ -62,9 +64,10 @@ impl Assembler<'_, '_> {
             }
             slots.push(slot);
         }
+        let result = if result == 0 { self.slot() } else { result };
         let target = self.target(callee, &results, direct);
         let (args, more) = self.arguments(&slots);
-        self.emit(Instr::Call { target, size: 0, result, args, more });
+        self.emit(Instr::Call { target, back: 0, size: 0, result, args, more });
     }
 
     /// The frame will be gone, so the results owed are given first. One that the callee is to supply
@@ -95,7 +98,7 @@ impl Assembler<'_, '_> {
         }
         let target = self.target(callee, &results, direct);
         let (args, more) = self.arguments(&slots);
-        self.emit(Instr::LastCall { target, size: 0, args, more });
+        self.emit(Instr::LastCall { target, back: 0, size: 0, args, more });
     }
 
     pub fn apply(&mut self, link: Link, call: &[Pattern], last: bool) {
@@ -120,15 +123,10 @@ impl Assembler<'_, '_> {
 
     pub fn native_with(&mut self, builtin: &'static Builtin, cells: &[Operand], to: Slot) {
         if !matches!(builtin.run, Run::Answers(_)) {
-            let args = self.operands(cells);
+            let (args, to) = (self.operands(cells), if to == 0 { self.slot() } else { to });
             return self.emit(Instr::Native { builtin, args, to, fail: self.fail });
         }
-        // A retry must find the same variables as the first try did.
-        let kept: Vec<_> = cells
-            .iter()
-            .map(|&cell| if cell == Operand::Void { Operand::Fresh(self.slot()) } else { cell })
-            .collect();
-        let (args, cursor) = (self.operands(&kept), self.slot());
+        let (args, cursor) = (self.operands(cells), self.slot());
         self.emit(Instr::Answers { builtin, args, cursor, size: 0 });
         self.emit(Instr::NextAnswer { builtin, args, cursor, size: 0 });
     }
@@ -143,12 +141,38 @@ impl Assembler<'_, '_> {
         self.cells(args)
     }
 
-    pub fn rows(&mut self, task: TaskId, search: Search, args: &[Pattern]) {
+    /// `tests` are the steps after the search that can reject a row without a choice point.
+    pub fn rows(&mut self, task: TaskId, search: Search, args: &[Pattern], tests: &[Step]) {
         let facts = self.compiler.code.facts_of(task, &self.compiler.defs.tasks[task]);
-        let cells = self.search_cells(args);
-        let (args, cursor, _index) = (self.operands(&cells), self.slot(), self.slot());
-        self.emit(Instr::Lookup { facts, args, search, cursor, size: 0, fail: self.fail });
-        self.emit(Instr::NextRow { facts, args, cursor, size: 0 });
+        let (mut given, mut taken) = (Vec::new(), Vec::new());
+        for (number, arg) in (0..).zip(args) {
+            match self.unseen(arg) {
+                Some(var) if self.usage.0[var].count == 1 => {}
+                Some(var) if occurrences(var, args) == 1 => {
+                    taken.push(Column { number, slot: self.define(var) })
+                }
+                _ => given.push(Column { number, slot: self.value(arg) }),
+            }
+        }
+        let [given, taken] =
+            [given, taken].map(|columns| Operands::add(&mut self.compiler.code.columns, &columns));
+        if search != Search::Every {
+            return self.emit(Instr::FirstRow {
+                facts,
+                given,
+                taken,
+                absent: search == Search::Absence,
+                fail: self.fail,
+            });
+        }
+        let (cursor, next_row) = (self.slot(), self.label());
+        self.emit(Instr::Lookup { facts, given, cursor });
+        self.place(next_row);
+        self.emit(Instr::NextRow { facts, given, taken, cursor, fail: BACKTRACK });
+        self.fail = next_row;
+        self.steps(tests);
+        self.fail = BACKTRACK;
+        self.emit(Instr::MoreRows { otherwise: next_row, cursor, size: 0 });
     }
 
     pub fn entries(&mut self, task: TaskId, search: Search, args: &[Pattern]) {

@@ -21,7 +21,7 @@ use crate::builtins::Builtin;
 use crate::diagnostic::Span;
 use crate::program::{NOWHERE, Task, TaskId};
 use crate::syntax::ast::Operator;
-use crate::term::{Tag, Word};
+use crate::term::{Tag, WINDOW, Word};
 use crate::vm::{Facts, Weights};
 
 pub type Slot = u16;
@@ -44,31 +44,57 @@ pub enum Operand {
     Slot(Slot),
     /// A variable's first occurrence: the slot takes what is found, or a new variable.
     Fresh(Slot),
-    /// A variable that occurs nowhere else.
-    Void,
 }
 
-/// A run of [`Code::operands`].
+/// A run of one of the pools in [`Code`].
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed(2))]
 pub struct Operands {
     start: u32,
     pub len: u16,
 }
 
-/// The orderings that satisfy a comparison, one bit each: less, equal, greater.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Comparison(u8);
-
-impl Comparison {
-    pub const LESS: Comparison = Comparison(0b001);
-    pub const AT_MOST: Comparison = Comparison(0b011);
-    pub const GREATER: Comparison = Comparison(0b100);
-    pub const AT_LEAST: Comparison = Comparison(0b110);
+impl Operands {
+    pub(super) fn add<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Operands {
+        pool.extend_from_slice(items);
+        Operands { start: (pool.len() - items.len()) as u32, len: items.len() as u16 }
+    }
 
     #[inline(always)]
-    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
-        self.0 >> (order as i8 + 1) & 1 != 0
+    pub fn of<T>(self, pool: &[T]) -> &[T] {
+        &pool[self.start as usize..self.start as usize + self.len as usize]
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Comparison {
+    pub greater: bool,
+    pub or_equal: bool,
+}
+
+impl Comparison {
+    pub const LESS: Comparison = Comparison { greater: false, or_equal: false };
+    pub const AT_MOST: Comparison = Comparison { greater: false, or_equal: true };
+    pub const GREATER: Comparison = Comparison { greater: true, or_equal: false };
+    pub const AT_LEAST: Comparison = Comparison { greater: true, or_equal: true };
+
+    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
+        if order.is_eq() { self.or_equal } else { order.is_gt() == self.greater }
+    }
+
+    /// Tagged integers lie 8 apart, so adding 1 to a bound admits only its equal.
+    #[inline(always)]
+    pub fn accepts_integers(self, a: Word, b: Word) -> bool {
+        let (a, b) = if self.greater { (b, a) } else { (a, b) };
+        (a.0 as i64) < b.0 as i64 | i64::from(self.or_equal)
+    }
+}
+
+/// A column of a table, and the slot that it is compared with or copied to.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    pub number: u16,
+    pub slot: Slot,
 }
 
 /// What a search of rows is for.
@@ -109,6 +135,17 @@ pub enum Instr {
         tag: Tag,
         gives: bool,
         cells: Operands,
+    },
+
+    /// A `Build` of a short tuple. Its first cell is `tag`, unless that is [`Word::START`], and the others
+    /// come from slots. With `fresh`, the last is a new variable, which its slot takes.
+    Tuple {
+        to: Slot,
+        gives: bool,
+        len: u8,
+        fresh: bool,
+        tag: Word,
+        slots: [Slot; WINDOW],
     },
 
     // Results. For an argument that is sure to be a new variable, a call passes a destination instead:
@@ -152,6 +189,17 @@ pub enum Instr {
         cells: Operands,
         fail: Label,
     },
+    /// A `MatchTuple` that only takes cells: `count` of them from `first` on, into slots from `to` on. The
+    /// first cell must be `tag`, unless that is [`Word::START`].
+    Unpack {
+        term: Slot,
+        cells: Operands,
+        tag: Word,
+        first: u8,
+        count: u8,
+        to: Slot,
+        fail: Label,
+    },
     MatchPair {
         term: Slot,
         cells: Operands,
@@ -179,6 +227,11 @@ pub enum Instr {
         a: Slot,
         b: Slot,
     },
+    Multiply {
+        to: Slot,
+        a: Slot,
+        b: Slot,
+    },
     AddAtomic {
         to: Slot,
         a: Slot,
@@ -196,8 +249,9 @@ pub enum Instr {
         a: Slot,
         b: Word,
     },
+    /// Whether `a` is less than `b`.
     Compare {
-        test: Comparison,
+        or_equal: bool,
         a: Slot,
         b: Slot,
         fail: Label,
@@ -209,9 +263,10 @@ pub enum Instr {
         fail: Label,
     },
 
-    // Calls. `size` is that of the running frame; `result`, unless 0, is made a destination first.
+    // Calls. `back` is the next address, and `size` is that of the running frame; `result` is made a destination first.
     Call {
         target: Label,
+        back: Label,
         size: Slot,
         result: Slot,
         args: [Slot; INLINE_ARGUMENTS],
@@ -219,6 +274,7 @@ pub enum Instr {
     },
     LastCall {
         target: Label,
+        back: Label,
         size: Slot,
         args: [Slot; INLINE_ARGUMENTS],
         more: Operands,
@@ -242,7 +298,7 @@ pub enum Instr {
     // Choosing a method or a branch.
     Switch {
         term: Slot,
-        table: u32,
+        table: Switch,
     },
     /// Takes a list apart, or jumps if it is anything else. Binds nothing.
     Split {
@@ -298,20 +354,34 @@ pub enum Instr {
     Solved,
     Exhausted,
 
-    // Facts. `Lookup` and `Answers` skip the next instruction, which is where they are retried.
+    // Facts.
+    /// Finds the rows that may match, for `NextRow` to go through.
     Lookup {
         facts: u32,
-        args: Operands,
-        search: Search,
+        given: Operands,
         cursor: Slot,
-        size: Slot,
-        fail: Label,
     },
+    /// Matches the next row that it can. Tests that follow it fail straight back to it.
     NextRow {
         facts: u32,
-        args: Operands,
+        given: Operands,
+        taken: Operands,
+        cursor: Slot,
+        fail: Label,
+    },
+    /// After those tests, makes the choice point for the rows that are left, if any are.
+    MoreRows {
+        otherwise: Label,
         cursor: Slot,
         size: Slot,
+    },
+    /// Matches the first row that it can or, with `absent`, requires that there is none.
+    FirstRow {
+        facts: u32,
+        given: Operands,
+        taken: Operands,
+        absent: bool,
+        fail: Label,
     },
 
     // State.
@@ -353,7 +423,7 @@ pub enum Instr {
         style: crate::text::Style,
     },
 
-    // Built-ins written in Rust.
+    // Built-ins written in Rust. `Answers` skips the next instruction, which is where it is retried.
     Native {
         builtin: &'static Builtin,
         args: Operands,
@@ -382,11 +452,14 @@ impl Instr {
             | Differ { fail: label, .. }
             | MatchAtomic { fail: label, .. }
             | MatchTuple { fail: label, .. }
+            | Unpack { fail: label, .. }
             | MatchPair { fail: label, .. }
             | MatchStructure { fail: label, .. }
             | Compare { fail: label, .. }
             | CompareAtomic { fail: label, .. }
-            | Lookup { fail: label, .. }
+            | NextRow { fail: label, .. }
+            | FirstRow { fail: label, .. }
+            | MoreRows { otherwise: label, .. }
             | Native { fail: label, .. }
             | Call { target: label, .. }
             | LastCall { target: label, .. }
@@ -400,6 +473,21 @@ impl Instr {
         }
     }
 
+    /// Whether the instruction after this one can be run without a jump to it.
+    pub fn falls_through(&self) -> bool {
+        use Instr::*;
+        !matches!(
+            self,
+            Return
+                | GiveAndReturn { .. }
+                | TokenAndReturn { .. }
+                | LastCall { .. }
+                | Jump { .. }
+                | Backtrack
+                | Switch { .. }
+        )
+    }
+
     pub fn frame_size(&mut self) -> Option<&mut Slot> {
         use Instr::*;
         match self {
@@ -407,8 +495,7 @@ impl Instr {
             | LastCall { size, .. }
             | Apply { size, .. }
             | Try { size, .. }
-            | Lookup { size, .. }
-            | NextRow { size, .. }
+            | MoreRows { size, .. }
             | Answers { size, .. }
             | NextAnswer { size, .. } => Some(size),
             _ => None,
@@ -459,7 +546,9 @@ pub struct Code {
     pub constants: Vec<Word>,
     /// The targets of switches and lotteries.
     pub labels: Vec<Label>,
-    pub switches: Vec<Switch>,
+    /// Beside each label of a switch, its key.
+    pub keys: Vec<u64>,
+    pub columns: Vec<Column>,
     pub lotteries: Vec<Lottery>,
     pub facts: Vec<Facts>,
     pub plans: Vec<Arc<Plan>>,
@@ -482,7 +571,8 @@ impl Code {
             tokens: Vec::new(),
             constants: Vec::new(),
             labels: Vec::new(),
-            switches: Vec::new(),
+            keys: Vec::new(),
+            columns: Vec::new(),
             lotteries: Vec::new(),
             facts: Vec::new(),
             plans: Vec::new(),
@@ -492,12 +582,6 @@ impl Code {
             builtin_tasks: HashMap::new(),
             summaries: HashMap::new(),
         }
-    }
-
-    pub(super) fn add_operands(&mut self, operands: &[Operand]) -> Operands {
-        let start = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
-        Operands { start, len: operands.len() as u16 }
     }
 
     /// Stands in for a job until it is reached.
@@ -552,9 +636,4 @@ impl Code {
     }
 }
 
-impl Operands {
-    #[inline(always)]
-    pub fn of(self, pool: &[Operand]) -> &[Operand] {
-        &pool[self.start as usize..][..self.len as usize]
-    }
-}
+const _: () = assert!(size_of::<Instr>() <= 32, "two instructions should fit in a cache line");

@@ -12,13 +12,27 @@ use crate::vm::Weights;
 pub type Owed = (Pattern, Slot);
 
 impl Assembler<'_, '_> {
-    pub fn steps(&mut self, steps: &[Step]) {
-        steps.iter().for_each(|step| self.step(step));
+    pub fn steps(&mut self, mut steps: &[Step]) {
+        while let [step, rest @ ..] = steps {
+            steps = rest;
+            if let Op::Rows(task, Search::Every, args) = &step.op {
+                let tests;
+                (tests, steps) = rest.split_at(rest.iter().take_while(|step| step.op.is_test()).count());
+                self.span = step.span;
+                self.rows(*task, Search::Every, args, tests);
+            } else {
+                self.step(step);
+            }
+        }
     }
 
     /// Runs steps and returns, by a jump if they end in a call.
     pub fn last_steps(&mut self, steps: &[Step], owed: &[Owed]) {
-        let Some((last, others)) = steps.split_last().filter(|_| self.compiler.specialises()) else {
+        let ends_in_call =
+            |(last, _): &(&Step, _)| matches!(last.op, Op::Call { .. } | Op::Apply(..) | Op::Branch(..));
+        let Some((last, others)) =
+            steps.split_last().filter(ends_in_call).filter(|_| self.compiler.specialises())
+        else {
             self.steps(steps);
             return self.finish_method(owed);
         };
@@ -33,10 +47,7 @@ impl Assembler<'_, '_> {
             Op::Branch(branching, branches) => {
                 self.branch(branching, branches, |this, branch| this.last_steps(branch, owed))
             }
-            _ => {
-                self.step(last);
-                self.finish_method(owed);
-            }
+            _ => {}
         }
     }
 
@@ -55,7 +66,8 @@ impl Assembler<'_, '_> {
                 Instr::CompareAtomic { test, a: self.value(a), b, fail }
             }
             &Op::Compare(test, [ref a, ref b]) => {
-                Instr::Compare { test, a: self.value(a), b: self.value(b), fail }
+                let (a, b) = if test.greater { (b, a) } else { (a, b) };
+                Instr::Compare { or_equal: test.or_equal, a: self.value(a), b: self.value(b), fail }
             }
             &Op::Compute(var, operator, [ref a, ref b]) => self.compute(var, operator, a, b),
             Op::RequireGround(vars) => return self.require_ground(vars),
@@ -79,7 +91,7 @@ impl Assembler<'_, '_> {
             &Op::Call { callee, ref args, direct, .. } => return self.call(callee, args, direct),
             Op::Apply(link, call) => return self.apply(*link, call, false),
             &Op::Rows(task, search, ref args) => {
-                return self.aside(search, |this| this.rows(task, search, args));
+                return self.aside(search, |this| this.rows(task, search, args, &[]));
             }
             &Op::Entries(task, search, ref args) => {
                 return self.aside(search, |this| this.entries(task, search, args));
@@ -121,6 +133,7 @@ impl Assembler<'_, '_> {
         match operator {
             Operator::Add => Instr::Add { to, a, b },
             Operator::Sub => Instr::Subtract { to, a, b },
+            Operator::Mul => Instr::Multiply { to, a, b },
             _ => Instr::Compute { operator, to, a, b },
         }
     }

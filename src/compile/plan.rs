@@ -32,11 +32,13 @@ pub enum Layer {
     Outer,
     /// Past the metatask.
     Direct,
+    /// Past the metatask, and only the method at this position is to be tried.
+    Only(u32),
     /// Past telling the observer.
     Watched,
     /// Found to have become a fluent.
     Fluent,
-    /// Only the method at this position is to be tried.
+    /// Past telling the observer, on the way to one method.
     Method(u32),
 }
 
@@ -136,11 +138,16 @@ impl Compiler<'_> {
             return self.enter_unlisted(Arc::new(predicate(&task.name, task.arity, [method])));
         }
         if self.code.options.watched && version.layer < Layer::Watched {
-            let inner = self.code.entry(Version { layer: Layer::Watched, ..version });
+            let layer = if let Layer::Only(position) = version.layer {
+                Layer::Method(position)
+            } else {
+                Layer::Watched
+            };
+            let inner = self.code.entry(Version { layer, ..version });
             let plan = self.plan(Arc::new(predicate(&task.name, task.arity, [])), None, 0, Traits::PREDICATE);
             return Assembler::new(self, plan).watch(version.callee, inner);
         }
-        if let Layer::Method(position) = version.layer {
+        if let Layer::Only(position) | Layer::Method(position) = version.layer {
             let plan = self.plan(task, Some(id), 0, Traits::PREDICATE);
             let mut assembler = Assembler::new(self, plan);
             assembler.method(position as usize, BACKTRACK, None);
@@ -252,7 +259,8 @@ impl Assembler<'_, '_> {
         );
         let height = self.try_else(failed, false);
         let (args, more) = self.arguments(&self.plan.argument_slots().collect::<Vec<_>>());
-        self.emit(Instr::Call { target: inner, size: 0, result: 0, args, more });
+        let result = self.slot();
+        self.emit(Instr::Call { target: inner, back: 0, size: 0, result, args, more });
         let (call, done) = (Operand::Slot(call), self.label());
         self.test_else(done, |this| {
             this.native_with(builtins::internal("WatchExit"), &[call, Operand::Slot(height)], 0)

@@ -182,14 +182,13 @@ impl Assembler<'_, '_> {
             let lists = Shape::Key(key).is_list().then(|| any_list.clone());
             cases.push([anything.clone(), keyed[&key][..].into()].into_iter().chain(lists).collect());
         }
-        let first_label = self.compiler.code.labels.len();
-        for groups in cases {
+        let stub = |groups| {
             let candidates = Candidates { order: rest.order.clone(), groups, argument: rest.argument };
-            let label = self.compiler.code.stub(Job::Select(self.plan.clone(), candidates));
-            self.compiler.code.labels.push(label);
-        }
-        self.compiler.code.switches.push(Switch::new(first_label, keys));
-        self.emit(Instr::Switch { term, table: self.compiler.code.switches.len() as u32 - 1 });
+            self.compiler.code.stub(Job::Select(self.plan.clone(), candidates))
+        };
+        let labels: Vec<_> = cases.into_iter().map(stub).collect();
+        let table = Switch::new(self.compiler.code, &keys, &labels);
+        self.emit(Instr::Switch { term, table });
     }
 
     fn chain(&mut self, methods: Arc<[u32]>, first: usize, split: Option<Split>) {

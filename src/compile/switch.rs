@@ -1,7 +1,6 @@
 //! Indexing: which methods could match, judging by one argument.
 
-use hashbrown::HashMap;
-
+use super::{Code, Label};
 use crate::builtins::Builtin;
 use crate::program::{Definitions, Pattern};
 use crate::term::{Heap, Tag, Word};
@@ -58,45 +57,68 @@ impl Case {
     pub const ALL: [Case; 5] = [Case::Unbound, Case::SomeList, Case::OtherList, Case::Structure, Case::Other];
 }
 
-#[derive(Clone)]
+/// The bits of a tuple, which is no term's key.
+const NO_KEY: u64 = Tag::Tuple as u64;
+
+/// A run of the pooled labels: one for each [`Case`], and then an open hash table of the keys.
+#[derive(Clone, Copy, Debug)]
 pub struct Switch {
-    first_label: usize,
-    few: Vec<u64>,
-    many: HashMap<u64, u32>,
+    first: u32,
+    shift: u8,
 }
 
 impl Switch {
-    pub fn new(first_label: usize, keys: Vec<u64>) -> Switch {
-        if keys.len() <= 8 {
-            return Switch { first_label, few: keys, many: HashMap::new() };
+    /// The labels are those of the cases, and then those of the keys.
+    pub fn new(code: &mut Code, keys: &[u64], labels: &[Label]) -> Switch {
+        let size = (4 * keys.len()).next_power_of_two().max(2);
+        let switch = Switch { first: code.labels.len() as u32, shift: 64 - size.ilog2() as u8 };
+        code.labels.extend(&labels[..Case::ALL.len()]);
+        // Probes run on past the end rather than wrap, and always meet an empty place.
+        let end = code.labels.len() + size + keys.len();
+        code.labels.resize(end, super::BACKTRACK);
+        code.keys.resize(end, NO_KEY);
+        for (&key, &label) in keys.iter().zip(&labels[Case::ALL.len()..]) {
+            let place = (switch.home(key)..end).find(|&place| code.keys[place] == NO_KEY).unwrap_or(end - 1);
+            (code.keys[place], code.labels[place]) = (key, label);
         }
-        Switch { first_label, few: Vec::new(), many: keys.into_iter().zip(0..).collect() }
+        switch
+    }
+
+    #[inline(always)]
+    fn home(self, key: u64) -> usize {
+        self.first as usize
+            + Case::ALL.len()
+            + ((key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize
     }
 
     /// Where in the pool of labels to find the one for this argument.
     #[inline(always)]
-    pub fn label_for(&self, heap: &Heap, term: Word) -> usize {
+    pub fn place_for(self, keys: &[u64], heap: &Heap, term: Word) -> usize {
+        let case = |case: Case| self.first as usize + case as usize;
         let term = heap.resolve(term);
-        let (key, otherwise) = if term.is_ref() {
-            return self.first_label + Case::Unbound as usize;
-        } else if !term.is_compound() {
+        let (key, otherwise) = if !term.is_compound() {
+            if term.is_ref() {
+                return case(Case::Unbound);
+            }
             (term.0, Case::Other)
-        } else if let Some((first, _)) = heap.split(term) {
-            let first = heap.resolve(first);
+        } else if term.is_nil() {
+            (NIL_KEY, Case::Other)
+        } else if term.is(Tag::Tuple) || term.is(Tag::Pair) {
+            let first = heap.resolve(heap.cell(term, 0));
             if !first.is_atomic() {
-                return self.first_label
-                    + if first.is_ref() { Case::SomeList } else { Case::OtherList } as usize;
+                return case(if first.is_ref() { Case::SomeList } else { Case::OtherList });
             }
             (first.0 | LIST_KEY, Case::OtherList)
-        } else if term.is(Tag::Tuple) {
-            (NIL_KEY, Case::Other)
         } else {
-            return self.first_label + Case::Structure as usize;
+            return case(Case::Structure);
         };
-        let position = match self.few.iter().position(|&other| other == key) {
-            None if !self.many.is_empty() => self.many.get(&key).map(|&position| position as usize),
-            position => position,
-        };
-        self.first_label + position.map_or(otherwise as usize, |position| Case::ALL.len() + position)
+        let mut place = self.home(key);
+        while keys[place] != key {
+            if keys[place] == NO_KEY {
+                return case(otherwise);
+            }
+            place += 1;
+        }
+        place
     }
 }

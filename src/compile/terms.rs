@@ -1,9 +1,9 @@
 //! Instructions that build terms and match them.
 
 use super::assemble::Assembler;
-use super::{Instr, Operand, Slot};
+use super::{FIRST_ARGUMENT, Instr, Operand, Slot};
 use crate::program::{Pattern, Var};
-use crate::term::{Heap, Tag, Word};
+use crate::term::{Heap, Tag, WINDOW, Word};
 
 /// A ground list longer than this is matched as one constant.
 const LONGEST_MATCHED_INLINE: usize = 8;
@@ -79,7 +79,9 @@ impl Assembler<'_, '_> {
     fn build(&mut self, pattern: &Pattern, to: Slot, gives: bool) {
         let (tag, cells) = match pattern {
             Pattern::Cons(parts) => (Tag::Pair, self.pair_cells(parts)),
-            Pattern::Structure(parts) => (Tag::Structure, [self.cells(parts), vec![Operand::Void]].concat()),
+            Pattern::Structure(parts) => {
+                (Tag::Structure, [self.cells(parts), vec![Operand::Fresh(self.slot())]].concat())
+            }
             _ => (Tag::Tuple, self.cells(pattern.parts())),
         };
         let instr = match (tag, gives, &cells[..]) {
@@ -87,6 +89,7 @@ impl Assembler<'_, '_> {
             (Tag::Pair, true, &[Operand::Slot(head), Operand::Fresh(tail)]) => {
                 Instr::GivePair { to, head, tail }
             }
+            (Tag::Tuple, ..) if let Some(instr) = short_tuple(to, gives, &cells) => instr,
             _ => Instr::Build { to, tag, gives, cells: self.operands(&cells) },
         };
         self.emit(instr);
@@ -122,7 +125,7 @@ impl Assembler<'_, '_> {
         match *pattern {
             Pattern::Var(var) => match self.slots[var] {
                 Some(slot) => Operand::Slot(slot),
-                None if self.usage.0[var].count == 1 => Operand::Void,
+
                 None => Operand::Fresh(self.define(var)),
             },
             _ => Operand::Atomic(pattern.as_atomic().unwrap_or(Word::NULL)),
@@ -144,7 +147,7 @@ impl Assembler<'_, '_> {
             &Pattern::Var(var) if self.slots[var].is_none() => self.slots[var] = Some(term),
             &Pattern::Atomic(value) => self.emit(Instr::MatchAtomic { term, value, fail }),
             Pattern::List(parts) if parts.len() <= LONGEST_MATCHED_INLINE || !is_constant(pattern) => {
-                self.match_parts(parts, |cells| Instr::MatchTuple { term, cells, fail });
+                self.match_tuple(parts, term);
             }
             Pattern::Structure(parts) => {
                 self.match_parts(parts, |cells| Instr::MatchStructure { term, cells, fail })
@@ -169,6 +172,41 @@ impl Assembler<'_, '_> {
         self.match_parts(&parts[last_pair..], |cells| Instr::MatchPair { term, cells, fail });
     }
 
+    fn match_tuple(&mut self, parts: &[Pattern], term: Slot) {
+        let fail = self.fail;
+        let tag = parts.first().and_then(Pattern::as_atomic);
+        let skipped = usize::from(tag.is_some());
+        let is_wanted = |part: &Pattern| self.unseen(part).is_none_or(|var| self.usage.0[var].count > 1);
+        let wanted: Vec<_> = (skipped..parts.len()).filter(|&position| is_wanted(&parts[position])).collect();
+        // Comparing a cell that was taken costs an instruction of its own, which pays only for one.
+        let compared = wanted
+            .iter()
+            .filter(|&&position| is_leaf(&parts[position]) && self.unseen(&parts[position]).is_none());
+        if parts.len() > usize::from(u8::MAX) || compared.count() > 1 || !self.compiler.code.options.optimise
+        {
+            return self.match_parts(parts, |cells| Instr::MatchTuple { term, cells, fail });
+        }
+        // Two cells are always taken, so there are slots to spare.
+        let slots: Vec<_> =
+            (0..parts.len() + 2).map(|position| if position < skipped { 0 } else { self.slot() }).collect();
+        let cell = |position: usize| {
+            tag.filter(|_| position == 0).map_or(Operand::Fresh(slots[position]), Operand::Atomic)
+        };
+        let cells = self.operands(&(0..parts.len()).map(cell).collect::<Vec<_>>());
+        let first = wanted.first().copied().unwrap_or(skipped);
+        let count = wanted.last().map_or(0, |last| last + 1 - first) as u8;
+        self.emit(Instr::Unpack {
+            term,
+            cells,
+            tag: tag.unwrap_or(Word::START),
+            first: first as u8,
+            count,
+            to: slots[first],
+            fail,
+        });
+        wanted.into_iter().for_each(|position| self.match_term(&parts[position], slots[position]));
+    }
+
     fn match_parts(&mut self, parts: &[Pattern], instr: impl FnOnce(super::Operands) -> Instr) {
         let mut inner = Vec::new();
         let mut cells = Vec::new();
@@ -184,6 +222,21 @@ impl Assembler<'_, '_> {
         self.emit(instr(cells));
         inner.into_iter().for_each(|(part, slot)| self.match_term(part, slot));
     }
+}
+
+fn short_tuple(to: Slot, gives: bool, cells: &[Operand]) -> Option<Instr> {
+    let (mut tag, mut fresh, mut slots) = (Word::START, false, [FIRST_ARGUMENT; WINDOW]);
+    for (position, &cell) in cells.iter().enumerate() {
+        match cell {
+            Operand::Atomic(word) if position == 0 => tag = word,
+            Operand::Slot(slot) => *slots.get_mut(position)? = slot,
+            Operand::Fresh(slot) if position + 1 == cells.len() => {
+                (*slots.get_mut(position)?, fresh) = (slot, true)
+            }
+            _ => return None,
+        }
+    }
+    Some(Instr::Tuple { to, gives, len: cells.len() as u8, fresh, tag, slots })
 }
 
 fn is_leaf(pattern: &Pattern) -> bool {

@@ -126,6 +126,12 @@ impl Engine {
         self.machine.watch.observer = observer;
     }
 
+    /// Turns the optimisations off or on, so that tests can check them against the plainest translation.
+    #[doc(hidden)]
+    pub fn set_optimising(&mut self, optimise: bool) {
+        self.set_options(Options { optimise, ..self.machine.code.options });
+    }
+
     fn set_options(&mut self, options: Options) {
         self.finish();
         if options != self.machine.code.options {
@@ -277,8 +283,7 @@ impl Engine {
         let start = machine.choices.all[0].log as usize;
         offers.way_back = if offers.buttons.is_empty() { Vec::new() } else { machine.state.way_back(start) };
         if machine.host.options.discards_state {
-            offers.way_back.clear();
-            offers.buttons.iter_mut().for_each(|button| button.changes.clear());
+            offers.forget_changes();
             machine.initial_state.catch_up_with(&machine.state);
             machine.state.clone_from(&machine.initial_state);
         }

@@ -52,7 +52,7 @@ impl TaskInfo {
             let name = Builtin::of(callee)?.name;
             return builtins::all().find(|(_, builtin)| builtin.name == name).map(TaskInfo::of_builtin);
         };
-        let place = defs.place(task.span, None);
+        let place = defs.place(task.first, None);
         let before = place.as_ref().map_or("", |place| &place.source.text[..place.range.start]);
         let mut comment: Vec<_> = before
             .split('\n')

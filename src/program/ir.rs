@@ -186,8 +186,10 @@ pub struct Task {
     pub name: Arc<str>,
     pub arity: usize,
     pub scope: ScopeId,
-    /// Its first declaration or method.
+    /// Its name in its first declaration or method.
     pub span: Span,
+    /// The whole of that, annotations and all.
+    pub first: Span,
     /// What that calls its parameters.
     pub params: Vec<String>,
     pub annotated: Traits,
@@ -209,6 +211,7 @@ impl Task {
             arity,
             scope,
             span,
+            first: span,
             params: Vec::new(),
             annotated: Traits::NONE,
             meta: None,
@@ -250,7 +253,7 @@ impl Task {
 
     #[inline]
     pub fn row(&self, index: usize) -> &[Word] {
-        &self.rows.cells[index * self.arity..][..self.arity]
+        &self.rows.cells[index * self.arity..(index + 1) * self.arity]
     }
 
     fn rule(&self, index: usize) -> Option<&Method> {

@@ -5,14 +5,20 @@
 //! A ground term in the store is shared by the heap rather than copied, so reading a long list from a
 //! global costs nothing. Both areas lie in one ring, the store at its far end.
 
+use std::cell::Cell;
+
+use super::unify::Meeting;
 use super::{Address, ObjectKind, Tag, Word};
 use crate::fault::{Fault, Result};
 
 const SMALLEST_RING: usize = 1 << 10;
+/// How many cells can be read or written at once. The ring is padded so that they never run off its end.
+pub const WINDOW: usize = 4;
 
 pub struct Heap {
-    /// Its length is a power of two.
+    /// `mask + 1` cells, which is a power of two, and then the padding.
     ring: Box<[u64]>,
+    mask: usize,
     top: Address,
     bottom: Address,
     /// The address at which the heap would meet the store.
@@ -28,7 +34,8 @@ pub struct Heap {
 impl Default for Heap {
     fn default() -> Heap {
         Heap {
-            ring: vec![0; SMALLEST_RING].into(),
+            ring: vec![0; SMALLEST_RING + WINDOW].into(),
+            mask: SMALLEST_RING - 1,
             top: 0,
             bottom: 0,
             ceiling: SMALLEST_RING as Address,
@@ -42,22 +49,76 @@ impl Default for Heap {
 
 impl Clone for Heap {
     fn clone(&self) -> Heap {
-        let ring = self.ring_with_room(0);
-        let ceiling = ring.len() as Address + self.bottom;
+        let (ring, mask) = self.ring_with_room(0);
+        let ceiling = mask as Address + 1 + self.bottom;
         let (top, bottom, serial) = (self.top, self.bottom, self.serial);
-        Heap { ring, top, bottom, ceiling, serial, trail: self.trail.clone(), ..Heap::default() }
+        Heap { mask, ring, top, bottom, ceiling, serial, trail: self.trail.clone(), ..Heap::default() }
     }
 }
 
 impl Heap {
     #[inline(always)]
     pub fn get(&self, address: Address) -> Word {
-        Word(self.ring[address as usize & (self.ring.len() - 1)])
+        Word(self.window(address)[0])
     }
 
     #[inline(always)]
     pub fn set(&mut self, address: Address, word: Word) {
-        self.ring[address as usize & (self.ring.len() - 1)] = word.0;
+        self.window_mut(address)[0] = word.0;
+    }
+
+    /// The cells from an address on. No term wraps round the ring, so a term's own cells are in order.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn window(&self, address: Address) -> &[u64; WINDOW] {
+        // SAFETY: a masked address and a window's width never pass the end of the padding.
+        unsafe { &*self.ring.as_ptr().add(address as u32 as usize & self.mask).cast() }
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn window_mut(&mut self, address: Address) -> &mut [u64; WINDOW] {
+        // SAFETY: as for `window`.
+        unsafe { &mut *self.ring.as_mut_ptr().add(address as u32 as usize & self.mask).cast() }
+    }
+
+    /// Allocates some cells of a window. The rest of it may be written too, and means nothing.
+    #[inline(always)]
+    pub fn allocate_window(&mut self, count: usize) -> (Address, &mut [u64; WINDOW]) {
+        let address = self.allocate(WINDOW);
+        self.top = address + count as Address;
+        (address, self.window_mut(address))
+    }
+
+    /// Unifies as much of two equally long tuples as needs no recursion, deferring pairs of compound terms.
+    #[inline(always)]
+    pub(super) fn unify_cells(&mut self, a: Word, b: Word) -> bool {
+        let ring = Cell::from_mut(&mut self.ring[..=self.mask]).as_slice_of_cells();
+        let place = |word: Word| word.address() as u32 as usize & (ring.len() - 1);
+        let (left, right) = (&ring[place(a)..place(a) + a.len()], &ring[place(b)..place(b) + a.len()]);
+        let mut offset = 0;
+        while offset < left.len() {
+            let (mut a, mut b) = (Word(left[offset].get()), Word(right[offset].get()));
+            offset += 1;
+            while a.is_ref() && ring[place(a)].get() != a.0 {
+                a = Word(ring[place(a)].get());
+            }
+            while b.is_ref() && ring[place(b)].get() != b.0 {
+                b = Word(ring[place(b)].get());
+            }
+            let (variable, value) = match Meeting::of(a, b) {
+                Meeting::Same => continue,
+                Meeting::Different => return false,
+                Meeting::Bind(variable, value) => (variable, value),
+                Meeting::Compounds => {
+                    self.pending.push((a, b));
+                    continue;
+                }
+            };
+            ring[place(variable)].set(value.0);
+            self.trail.push(variable.address());
+        }
+        true
     }
 
     /// The cell at this offset in a compound term.
@@ -93,13 +154,13 @@ impl Heap {
     /// Sets both ends after the collector has moved what is live between them.
     pub fn shrink_to(&mut self, bottom: Address, top: Address) {
         (self.bottom, self.top) = (bottom, top);
-        self.ceiling = self.ring.len() as Address + bottom;
+        self.ceiling = self.mask as Address + 1 + bottom;
         self.wide.clear();
     }
 
     #[inline(always)]
     pub fn allocate(&mut self, count: usize) -> Address {
-        if count > (self.ceiling - self.top) as usize {
+        if self.top as u32 as usize + count > self.ceiling as u32 as usize {
             self.grow(count);
         }
         let address = self.top;
@@ -118,17 +179,18 @@ impl Heap {
 
     #[cold]
     fn grow(&mut self, count: usize) {
-        self.ring = self.ring_with_room(count + self.size() / 2);
-        self.ceiling = self.ring.len() as Address + self.bottom;
+        (self.ring, self.mask) = self.ring_with_room(count + self.size() / 2);
+        self.ceiling = self.mask as Address + 1 + self.bottom;
     }
 
-    fn ring_with_room(&self, room: usize) -> Box<[u64]> {
+    /// A copy of the cells in use, and its mask.
+    fn ring_with_room(&self, room: usize) -> (Box<[u64]>, usize) {
         let len = (self.size() + room).next_power_of_two().max(SMALLEST_RING);
-        let mut ring = vec![0; len].into_boxed_slice();
+        let mut ring = vec![0; len + WINDOW].into_boxed_slice();
         let (heap, store) = (self.top as usize, -self.bottom as usize);
         ring[..heap].copy_from_slice(&self.ring[..heap]);
-        ring[len - store..].copy_from_slice(&self.ring[self.ring.len() - store..]);
-        ring
+        ring[len - store..len].copy_from_slice(&self.ring[self.mask + 1 - store..=self.mask]);
+        (ring, len - 1)
     }
 
     #[inline(always)]
@@ -181,12 +243,15 @@ impl Heap {
     /// Follows bindings, to a value or to an unbound variable.
     #[inline(always)]
     pub fn resolve(&self, mut word: Word) -> Word {
-        while word.is_ref() {
-            let next = self.get(word.address());
-            if next == word {
-                break;
+        if word.is_ref() {
+            loop {
+                let next = self.get(word.address());
+                let is_last = next == word || !next.is_ref();
+                word = next;
+                if is_last {
+                    break;
+                }
             }
-            word = next;
         }
         word
     }
@@ -201,9 +266,13 @@ impl Heap {
 
     #[inline(always)]
     pub fn undo_to(&mut self, mark: usize) {
-        while self.trail.len() > mark {
-            if let Some(address) = self.trail.pop() {
-                self.variable_at(address);
+        if self.trail.len() > mark {
+            let (ring, mask) = (&mut self.ring[..=self.mask], self.mask);
+            for &address in &self.trail[mark..] {
+                ring[address as u32 as usize & mask] = Word::reference(address).0;
+            }
+            while self.trail.len() > mark {
+                self.trail.pop();
             }
         }
     }

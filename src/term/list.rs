@@ -28,10 +28,11 @@ impl Heap {
     /// The head and tail of a resolved word, if it is a list that has them.
     #[inline(always)]
     pub fn split(&self, list: Word) -> Option<(Word, Word)> {
+        let &[head, tail, ..] = self.window(list.address());
         if list.is(Tag::Pair) {
-            Some((self.cell(list, 0), self.cell(list, 1)))
+            Some((Word(head), Word(tail)))
         } else if list.is(Tag::Tuple) && list.len() > 0 {
-            Some((self.cell(list, 0), Word::pointer(Tag::Tuple, list.address() + 1, list.len() - 1)))
+            Some((Word(head), Word::pointer(Tag::Tuple, list.address() + 1, list.len() - 1)))
         } else {
             None
         }
@@ -71,9 +72,8 @@ impl Heap {
 
     #[inline(always)]
     pub fn pair(&mut self, head: Word, tail: Word) -> Word {
-        let address = self.allocate(2);
-        self.set(address, head);
-        self.set(address + 1, tail);
+        let (address, cells) = self.allocate_window(2);
+        [cells[0], cells[1]] = [head.0, tail.0];
         Word::pointer(Tag::Pair, address, 2)
     }
 

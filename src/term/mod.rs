@@ -16,7 +16,7 @@ mod unify;
 mod word;
 
 pub use compare::{Variables, mix};
-pub use heap::{Budget, Heap};
+pub use heap::{Budget, Heap, WINDOW};
 pub use number::Number;
 pub use print::{Names, Notation, Printer, needs_bars};
 pub use symbols::{Lifetime, Symbols};

@@ -9,6 +9,32 @@ enum Shallow {
     Compounds(Word, Word),
 }
 
+/// What unifying two resolved words calls for.
+pub(super) enum Meeting {
+    Same,
+    Different,
+    Bind(Word, Word),
+    Compounds,
+}
+
+impl Meeting {
+    /// Of two variables the newer is bound, which keeps chains short and garbage unreachable.
+    #[inline(always)]
+    pub(super) fn of(a: Word, b: Word) -> Meeting {
+        if a == b {
+            Meeting::Same
+        } else if b.is_ref() {
+            if a.is_ref() && a.address() > b.address() { Meeting::Bind(a, b) } else { Meeting::Bind(b, a) }
+        } else if a.is_ref() {
+            Meeting::Bind(a, b)
+        } else if a.is_compound() && b.is_compound() {
+            Meeting::Compounds
+        } else {
+            Meeting::Different
+        }
+    }
+}
+
 impl Heap {
     /// On failure some bindings may remain, for backtracking to undo.
     #[inline(always)]
@@ -30,7 +56,7 @@ impl Heap {
     }
 
     /// Whether two terms would unify. Binds nothing.
-    #[inline]
+    #[inline(never)]
     pub fn could_unify(&mut self, a: Word, b: Word) -> Result<bool> {
         let mark = self.trail.len();
         let answer = self.unify(a, b);
@@ -41,18 +67,11 @@ impl Heap {
     #[inline(always)]
     fn unify_shallow(&mut self, a: Word, b: Word) -> Shallow {
         let (a, b) = (self.resolve(a), self.resolve(b));
-        if a == b {
-            return Shallow::Same;
-        }
-        // Of two variables the newer is bound, which keeps chains short and garbage unreachable.
-        if a.is_ref() && !(b.is_ref() && b.address() > a.address()) {
-            self.bind(a, b);
-        } else if b.is_ref() {
-            self.bind(b, a);
-        } else if a.is_compound() && b.is_compound() {
-            return Shallow::Compounds(a, b);
-        } else {
-            return Shallow::Different;
+        match Meeting::of(a, b) {
+            Meeting::Same => {}
+            Meeting::Bind(variable, value) => self.bind(variable, value),
+            Meeting::Different => return Shallow::Different,
+            Meeting::Compounds => return Shallow::Compounds(a, b),
         }
         Shallow::Same
     }
@@ -98,8 +117,7 @@ impl Heap {
     #[inline(always)]
     fn unify_parts(&mut self, a: Word, b: Word) -> bool {
         if a.is(Tag::Tuple) && b.is(Tag::Tuple) {
-            return a.len() == b.len()
-                && (0..a.len()).all(|i| self.unify_or_defer(self.cell(a, i), self.cell(b, i)));
+            return a.len() == b.len() && self.unify_cells(a, b);
         }
         self.unify_other_parts(a, b)
     }

@@ -113,7 +113,7 @@ impl Word {
 
     #[inline(always)]
     pub fn is_atomic(self) -> bool {
-        !self.is_compound() && !self.is_ref()
+        0b1101 >> (self.0 & TAG) & 1 != 0
     }
 
     /// For integers known to be in range, such as counts.
@@ -146,6 +146,11 @@ impl Word {
     #[inline(always)]
     pub fn both_ints(self, other: Word) -> bool {
         (self.0 | other.0) & TAG == 0
+    }
+
+    #[inline(always)]
+    pub fn both_atoms(self, other: Word) -> bool {
+        self.is(Tag::Atom) && other.is(Tag::Atom)
     }
 
     /// Zero and the floats from about 1e-38 to 1e38 fit, with every bit of their precision.
@@ -253,6 +258,12 @@ impl Word {
         self.0 & (TAG | DETAIL) == Tag::Tuple as u64
     }
 
+    #[inline(always)]
+    pub fn is_tuple_of(self, len: u16) -> bool {
+        self.0 as u32 & (TAG | DETAIL) as u32 == Word::pointer(Tag::Tuple, 0, len as usize).0 as u32
+    }
+
+    #[inline(always)]
     pub fn is_text(self) -> bool {
         self.0 & (TAG | TEXT) == Tag::Tuple as u64 | TEXT
     }
@@ -287,10 +298,6 @@ impl Word {
     /// Whether this term is known, without looking inside, to be ground and never to change.
     #[inline(always)]
     pub fn is_settled(self) -> bool {
-        if self.is_compound() {
-            !self.is_open() && (self.address() < 0 || self.len() == 0)
-        } else {
-            !self.is_ref()
-        }
+        self.is_atomic() || (self.is_compound() && !self.is_open() && (self.address() < 0 || self.len() == 0))
     }
 }

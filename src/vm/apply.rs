@@ -30,7 +30,7 @@ impl Machine {
             return Ok(None);
         }
         let layer = match method.map(Word::as_method) {
-            Some(Some((task, position))) if call[0].as_task() == Some(task) => Layer::Method(position as u32),
+            Some(Some((task, position))) if call[0].as_task() == Some(task) => Layer::Only(position as u32),
             Some(_) => return Err(Fault::new("`CallMethod` needs a method of the task that its goal calls")),
             None if link == Link::DirectGoal || call[0].as_task().is_none() => Layer::Direct,
             None => Layer::Outer,

@@ -69,6 +69,8 @@ impl Weights {
 
 #[derive(Clone)]
 pub struct Chance {
+    /// What the generator started from.
+    pub seed: u64,
     pub generator: Xoshiro256PlusPlus,
     pub script: Option<Box<Script>>,
 }
@@ -77,7 +79,7 @@ impl Chance {
     /// The generator of one sample.
     pub fn new(seed: u64, sample: u64) -> Chance {
         let seed = if sample == 0 { seed } else { mix(mix(0x5eed, Word(seed)), Word(sample)) };
-        Chance { generator: Xoshiro256PlusPlus::seed_from_u64(seed), script: None }
+        Chance { seed, generator: Xoshiro256PlusPlus::seed_from_u64(seed), script: None }
     }
 
     /// One of `count` equally likely numbers.

@@ -20,6 +20,8 @@ pub struct Choice {
 #[derive(Clone, Default)]
 pub struct Choices {
     pub all: Vec<Choice>,
+    /// That of the newest, kept at hand for calls.
+    protected: u32,
 }
 
 impl Choices {
@@ -30,24 +32,27 @@ impl Choices {
 
     #[inline(always)]
     pub fn protected(&self) -> usize {
-        self.all.last().map_or(0, |choice| choice.protected as usize)
+        self.protected as usize
     }
 
+    /// A choice point protects all that older ones do, even if it is made in an older frame.
     #[inline(always)]
     pub fn push(&mut self, choice: Choice) {
-        self.all.push(choice);
+        self.protected = self.protected.max(choice.protected);
+        self.all.push(Choice { protected: self.protected, ..choice });
     }
 
     #[inline(always)]
     pub fn cut(&mut self, height: usize) {
         self.all.truncate(height);
+        self.protected = self.all.last().map_or(0, |choice| choice.protected);
     }
 
     /// Drops one choice point. If newer ones stand on it, it stays, but leads nowhere.
     #[inline(always)]
     pub fn commit(&mut self, height: usize) {
         if self.all.len() == height + 1 {
-            self.all.pop();
+            self.cut(height);
         } else if let Some(choice) = self.all.get_mut(height) {
             choice.otherwise = BACKTRACK;
         }

@@ -4,14 +4,18 @@
 //! the machine's own methods. For anything that needs those it stops, and `slow` takes the instruction.
 
 use std::cell::Cell;
+use std::hint::cold_path;
 
 use super::Machine;
 use super::choices::Choice;
+use super::cursor::Cursor;
 use super::frame::Frame;
-use crate::compile::{BACKTRACK, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Label, Operand, Search, Slot};
+use crate::compile::{
+    BACKTRACK, Comparison, EXHAUSTED, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Label, Operand, Slot,
+};
 use crate::fault::{Fault, Result};
 use crate::syntax::ast::Operator;
-use crate::term::{AtomKind, Heap, Symbols, Tag, Word};
+use crate::term::{AtomKind, Heap, Symbols, Tag, WINDOW, Word, mix};
 
 /// Why the inner loop stopped.
 pub enum Exit {
@@ -25,61 +29,76 @@ pub enum Exit {
 }
 
 const FIRST_EXTRA: Slot = FIRST_ARGUMENT + INLINE_ARGUMENTS as Slot;
+/// A cursor over rows holds the next position in this many bits, and the end above them.
+const POSITION_BITS: usize = 30;
+
+#[inline(always)]
+fn rows_left(cursor: Word) -> (usize, usize) {
+    (cursor.index() & ((1 << POSITION_BITS) - 1), cursor.index() >> POSITION_BITS)
+}
 
 #[inline(always)]
 fn give(stack: &[Cell<u64>], heap: &mut Heap, destination: Word, value: Word) {
-    if destination.is_ref() {
-        heap.set(destination.address(), value);
-    } else {
+    if destination.is(Tag::Int) {
         stack[destination.index()].set(value.0);
+    } else {
+        heap.set(destination.address(), value);
     }
 }
 
-#[inline(always)]
-fn pass_arguments(
-    from: Frame,
-    to: Frame,
-    args: &[Slot; INLINE_ARGUMENTS],
-    more: impl FnOnce() -> Option<usize>,
-) -> usize {
-    let values = args.map(|slot| from.get(slot));
-    let extra = more().unwrap_or(0);
-    (FIRST_ARGUMENT..).zip(values).for_each(|(slot, value)| to.set(slot, value));
-    usize::from(FIRST_EXTRA) + extra
-}
-
 #[inline(never)]
-fn pass_extra(from: Frame, to: Frame, extra: &[Operand]) -> usize {
+fn pass_extra(from: Frame, to: Frame, extra: &[Operand]) {
     for (slot, operand) in (FIRST_EXTRA..).zip(extra) {
         if let Operand::Slot(source) = *operand {
             to.set(slot, from.get(source));
         }
     }
-    extra.len()
 }
 
 /// `None` if an operand is not a number.
 #[inline(never)]
-fn compute(symbols: &mut Symbols, a: Word, operator: Operator, b: Word) -> Option<Result<Word>> {
-    let (a, b) = (symbols.as_number(a)?, symbols.as_number(b)?);
-    Some(a.apply(operator, b).and_then(|number| symbols.number(number)))
+fn compute(heap: &Heap, symbols: &mut Symbols, a: Word, operator: Operator, b: Word) -> Result<Option<Word>> {
+    match (symbols.as_number(heap.resolve(a)), symbols.as_number(heap.resolve(b))) {
+        (Some(a), Some(b)) => Ok(Some(symbols.number(a.apply(operator, b)?)?)),
+        _ => Ok(None),
+    }
+}
+
+/// `None` if an operand is not a number.
+#[inline(never)]
+fn compare(heap: &Heap, symbols: &Symbols, a: Word, test: Comparison, b: Word) -> Option<bool> {
+    let order = symbols.as_number(heap.resolve(a))?.compare(symbols.as_number(heap.resolve(b))?);
+    Some(order.is_some_and(|order| test.accepts(order)))
 }
 
 impl Machine {
     #[inline(never)]
     pub(super) fn dispatch(&mut self) -> Exit {
         let Machine { heap, symbols, state, chance, output, record, choices, code, arguments, .. } = self;
-        let (instrs, pool) = (&code.instrs[..], &code.operands[..]);
         let stack = self.stack.cells();
-        let (mut pc, mut fp) = (self.pc, self.fp);
+        let (mut pc, mut fp) = (Cursor::new(&code.instrs, self.pc), self.fp);
         let Some(mut frame) = Frame::at(stack, fp) else { return Exit::Slow };
 
         let exit = 'run: loop {
+            macro_rules! stop {
+                ($exit:expr) => {{
+                    cold_path();
+                    break 'run $exit;
+                }};
+            }
             macro_rules! attempt {
                 ($result:expr) => {
                     match $result {
                         Ok(value) => value,
-                        Err(fault) => break 'run Exit::Fault(fault),
+                        Err(fault) => stop!(Exit::Fault(fault)),
+                    }
+                };
+            }
+            macro_rules! or_slowly {
+                ($option:expr) => {
+                    match $option {
+                        Some(value) => value,
+                        None => stop!(Exit::Slow),
                     }
                 };
             }
@@ -92,23 +111,48 @@ impl Machine {
                 ($fp:expr) => {
                     match Frame::at(stack, $fp) {
                         Some(frame) => frame,
-                        None => break 'run Exit::Grow($fp),
+                        None => stop!(Exit::Grow($fp)),
                     }
                 };
+            }
+            macro_rules! jump {
+                ($label:expr) => {{
+                    pc = pc.at($label as usize);
+                    continue 'run;
+                }};
             }
             macro_rules! burn_fuel {
                 ($live:expr) => {
                     self.mark = heap.trail.len();
                     self.meter.fuel -= 1;
                     if self.meter.fuel < 0 {
-                        break 'run Exit::Refuel($live);
+                        stop!(Exit::Refuel($live));
                     }
+                };
+            }
+            macro_rules! enter {
+                ($target:expr, $base:expr, $callee:expr, $args:expr, $more:expr) => {
+                    let [a, b, c, d] = *$args;
+                    let (a, b, c, d) = (frame.get(a), frame.get(b), frame.get(c), frame.get(d));
+                    if $more.len > 0 {
+                        cold_path();
+                        pass_extra(frame, $callee, $more.of(&code.operands));
+                    }
+                    (fp, frame) = ($base, $callee);
+                    frame.set(FIRST_ARGUMENT, a);
+                    frame.set(FIRST_ARGUMENT + 1, b);
+                    frame.set(FIRST_ARGUMENT + 2, c);
+                    frame.set(FIRST_ARGUMENT + 3, d);
+                    pc = pc.at($target as usize);
+                    burn_fuel!(fp + usize::from(FIRST_EXTRA) + usize::from($more.len));
+                    continue 'run;
                 };
             }
             macro_rules! leave {
                 () => {{
-                    (pc, fp) = frame.link();
-                    frame = frame_at!(fp);
+                    let (address, caller) = frame.link();
+                    (pc, fp, frame) = (pc.at(address), caller, frame_at!(caller));
+                    continue 'run;
                 }};
             }
             macro_rules! push_choice {
@@ -116,7 +160,7 @@ impl Machine {
                     choices.push(Choice {
                         otherwise: $otherwise as Label,
                         fp: fp as u32,
-                        protected: (fp + usize::from($size)).max(choices.protected()) as u32,
+                        protected: fp as u32 + u32::from($size),
                         heap: heap.top(),
                         trail: $trail as u32,
                         log: state.log.len() as u32,
@@ -125,22 +169,23 @@ impl Machine {
                     })
                 };
             }
-            macro_rules! arithmetic {
+            macro_rules! compute {
+                ($to:expr, $a:expr, $operator:expr, $b:expr) => {
+                    frame.set($to, or_slowly!(attempt!(compute(heap, symbols, $a, $operator, $b))))
+                };
+                // The tag of an integer is 0, so sums and differences need no untagging.
                 ($to:expr, $a:expr, $operator:expr, $b:expr, $on_integers:expr) => {{
                     let (a, b): (Word, Word) = ($a, $b);
-                    // The tag of an integer is 0, so sums and differences need no untagging.
-                    match a.both_ints(b).then(|| $on_integers(a.0 as i64, b.0 as i64)).flatten() {
-                        Some::<i64>(bits) => frame.set($to, Word(bits as u64)),
-                        None => match compute(symbols, a, $operator, b) {
-                            Some(result) => frame.set($to, attempt!(result)),
-                            None => break 'run Exit::Slow,
-                        },
+                    match $on_integers(a.0 as i64, b.0 as i64) {
+                        Some(bits) if a.both_ints(b) => frame.set($to, Word(bits as u64)),
+                        _ => {
+                            cold_path();
+                            compute!($to, a, $operator, b)
+                        }
                     }
                 }};
             }
 
-            let instr = &instrs[pc];
-            pc += 1;
             let failure: Label = 'step: {
                 macro_rules! require {
                     ($holds:expr, $otherwise:expr) => {
@@ -150,20 +195,18 @@ impl Machine {
                     };
                 }
                 macro_rules! compare {
-                    ($test:expr, $a:expr, $b:expr, $fail:expr) => {{
+                    ($a:expr, $test:expr, $b:expr, $fail:expr) => {{
                         let (a, b): (Word, Word) = ($a, $b);
-                        let order = match (a.both_ints(b), (a.0 as i64).cmp(&(b.0 as i64))) {
-                            (true, order) => Some(order),
-                            _ => match symbols.as_number(a).zip(symbols.as_number(b)) {
-                                Some((a, b)) => a.compare(b),
-                                None => break 'run Exit::Slow,
-                            },
-                        };
-                        require!(order.is_some_and(|order| $test.accepts(order)), $fail);
+                        if a.both_ints(b) {
+                            require!($test.accepts_integers(a, b), $fail);
+                        } else {
+                            cold_path();
+                            require!(or_slowly!(compare(heap, symbols, a, $test, b)), $fail);
+                        }
                     }};
                 }
 
-                match *instr {
+                match *pc.instr() {
                     Instr::Atomic { to, value } => frame.set(to, value),
                     Instr::Constant { to, index } => frame.set(to, code.constants[index as usize]),
                     Instr::Variable { to } => frame.set(to, heap.variable()),
@@ -172,7 +215,20 @@ impl Machine {
                         frame.set(to, heap.pair(frame.get(head), frame.get(tail)))
                     }
                     Instr::Build { to, tag, gives, cells } => {
-                        let term = frame.build(heap, tag, cells.of(pool));
+                        let term = frame.build(heap, tag, cells.of(&code.operands));
+                        if gives { give(stack, heap, frame.get(to), term) } else { frame.set(to, term) }
+                    }
+
+                    Instr::Tuple { to, gives, len, fresh, tag, ref slots } => {
+                        let (address, cells) = heap.allocate_window(len.into());
+                        if fresh {
+                            let last = usize::from(len - 1) % WINDOW;
+                            frame.set(slots[last], Word::reference(address + last as i32));
+                        }
+                        let first = if tag == Word::START { frame.get(slots[0]) } else { tag };
+                        *cells =
+                            [first.0, frame.get(slots[1]).0, frame.get(slots[2]).0, frame.get(slots[3]).0];
+                        let term = Word::pointer(Tag::Tuple, address, len.into());
                         if gives { give(stack, heap, frame.get(to), term) } else { frame.set(to, term) }
                     }
 
@@ -183,9 +239,9 @@ impl Machine {
                         leave!();
                     }
                     Instr::GivePair { to, head, tail } => {
-                        let cell = heap.allocate(2);
-                        heap.set(cell, frame.get(head));
-                        frame.set(tail, heap.variable_at(cell + 1));
+                        let (cell, cells) = heap.allocate_window(2);
+                        [cells[0], cells[1]] = [frame.get(head).0, Word::reference(cell + 1).0];
+                        frame.set(tail, Word::reference(cell + 1));
                         give(stack, heap, frame.get(to), Word::pointer(Tag::Pair, cell, 2));
                     }
 
@@ -193,96 +249,118 @@ impl Machine {
                         require!(attempt!(heap.unify(frame.get(a), frame.get(b))), fail)
                     }
                     Instr::Differ { a, b, fail } => {
-                        let (a, b) = (value!(a), value!(b));
-                        let unify = if a.is_atomic() && b.is_atomic() {
-                            a == b
-                        } else {
-                            attempt!(heap.could_unify(a, b))
-                        };
-                        require!(!unify, fail);
+                        let (a, b) = (frame.get(a), frame.get(b));
+                        require!(
+                            if a.both_ints(b) || a.both_atoms(b) {
+                                a != b
+                            } else {
+                                !attempt!(heap.could_unify(a, b))
+                            },
+                            fail
+                        );
                     }
                     Instr::MatchAtomic { term, value, fail } => {
                         require!(heap.unify_atomic(frame.get(term), value), fail)
                     }
                     Instr::MatchTuple { term, cells, fail } => {
-                        require!(attempt!(frame.match_tuple(heap, frame.get(term), cells.of(pool))), fail);
-                    }
-                    Instr::MatchPair { term, cells, fail } => {
-                        require!(attempt!(frame.match_pair(heap, frame.get(term), cells.of(pool))), fail);
-                    }
-                    Instr::MatchStructure { term, cells, fail } => {
                         require!(
-                            attempt!(frame.match_structure(heap, frame.get(term), cells.of(pool))),
+                            attempt!(frame.match_tuple(heap, frame.get(term), cells.of(&code.operands))),
                             fail
                         );
                     }
-                    Instr::RequireGround { a, b } if value!(a).is_settled() && value!(b).is_settled() => {}
+                    Instr::Unpack { term, cells, tag, first, count, to, fail } => {
+                        let term = value!(term);
+                        if term.is_tuple_of(cells.len) && (tag == Word::START || heap.cell(term, 0) == tag) {
+                            let first = usize::from(first);
+                            let &[one, two, ..] = heap.window(term.address() + first as i32);
+                            frame.set(to, Word(one));
+                            frame.set(to.wrapping_add(1), Word(two));
+                            for offset in 2..u16::from(count) {
+                                frame.set(
+                                    to.wrapping_add(offset),
+                                    heap.cell(term, first + usize::from(offset)),
+                                );
+                            }
+                        } else {
+                            require!(attempt!(frame.match_tuple(heap, term, cells.of(&code.operands))), fail);
+                        }
+                    }
+                    Instr::MatchPair { term, cells, fail } => {
+                        require!(
+                            attempt!(frame.match_pair(heap, frame.get(term), cells.of(&code.operands))),
+                            fail
+                        );
+                    }
+                    Instr::MatchStructure { term, cells, fail } => {
+                        require!(
+                            attempt!(frame.match_structure(heap, frame.get(term), cells.of(&code.operands))),
+                            fail
+                        );
+                    }
+                    Instr::RequireGround { a, b } => {
+                        or_slowly!((value!(a).is_settled() && value!(b).is_settled()).then_some(()))
+                    }
 
                     Instr::Add { to, a, b } => {
-                        arithmetic!(to, value!(a), Operator::Add, value!(b), i64::checked_add)
+                        compute!(to, frame.get(a), Operator::Add, frame.get(b), i64::checked_add)
                     }
                     Instr::Subtract { to, a, b } => {
-                        arithmetic!(to, value!(a), Operator::Sub, value!(b), i64::checked_sub)
+                        compute!(to, frame.get(a), Operator::Sub, frame.get(b), i64::checked_sub)
+                    }
+                    Instr::Multiply { to, a, b } => {
+                        compute!(to, frame.get(a), Operator::Mul, frame.get(b), |a: i64, b: i64| a
+                            .checked_mul(b >> 3))
                     }
                     Instr::AddAtomic { to, a, b } => {
-                        arithmetic!(to, value!(a), Operator::Add, b, i64::checked_add)
+                        compute!(to, frame.get(a), Operator::Add, b, i64::checked_add)
                     }
                     Instr::Compute { operator, to, a, b } => {
-                        arithmetic!(to, value!(a), operator, value!(b), |_, _| None)
+                        compute!(to, frame.get(a), operator, frame.get(b))
                     }
-                    Instr::ComputeAtomic { operator, to, a, b } => {
-                        arithmetic!(to, value!(a), operator, b, |_, _| None)
+                    Instr::ComputeAtomic { operator, to, a, b } => compute!(to, frame.get(a), operator, b),
+                    Instr::Compare { or_equal, a, b, fail } => {
+                        compare!(frame.get(a), Comparison { greater: false, or_equal }, frame.get(b), fail)
                     }
-                    Instr::Compare { test, a, b, fail } => compare!(test, value!(a), value!(b), fail),
-                    Instr::CompareAtomic { test, a, b, fail } => compare!(test, value!(a), b, fail),
+                    Instr::CompareAtomic { test, a, b, fail } => compare!(frame.get(a), test, b, fail),
 
-                    Instr::Call { target, size, result, ref args, more } => {
+                    Instr::Call { target, back, size, result, ref args, more } => {
                         let base = (fp + usize::from(size)).max(choices.protected());
                         let callee = frame_at!(base);
-                        if result != 0 {
-                            frame.set(result, Word::count(fp + usize::from(result)));
-                        }
-                        let size = pass_arguments(frame, callee, args, || {
-                            (more.len > 0).then(|| pass_extra(frame, callee, more.of(pool)))
-                        });
-                        callee.set_link(pc, fp);
-                        (pc, fp, frame) = (target as usize, base, callee);
-                        burn_fuel!(fp + size);
+                        frame.set(result, Word::count(fp + usize::from(result)));
+                        callee.set_link(back as usize, fp);
+                        enter!(target, base, callee, args, more);
                     }
-                    Instr::LastCall { target, size, ref args, more } => {
-                        let protected = choices.protected();
-                        let base = if protected <= fp { fp } else { protected.max(fp + usize::from(size)) };
-                        let callee = frame_at!(base);
-                        let size = pass_arguments(frame, callee, args, || {
-                            (more.len > 0).then(|| pass_extra(frame, callee, more.of(pool)))
-                        });
-                        callee.inherit_link(frame, pc);
-                        (pc, fp, frame) = (target as usize, base, callee);
-                        burn_fuel!(fp + size);
+                    Instr::LastCall { target, back, size, ref args, more } => {
+                        let (mut base, mut callee) = (fp, frame);
+                        if choices.protected() > fp {
+                            base = (fp + usize::from(size)).max(choices.protected());
+                            callee = frame_at!(base);
+                        }
+                        callee.inherit_link(frame, back as usize);
+                        enter!(target, base, callee, args, more);
                     }
                     Instr::Return => leave!(),
-                    Instr::Jump { to } => pc = to as usize,
+                    Instr::Jump { to } => jump!(to),
 
                     Instr::Switch { term, table } => {
-                        pc = code.labels[code.switches[table as usize].label_for(heap, frame.get(term))]
-                            as usize;
+                        jump!(code.labels[table.place_for(&code.keys, heap, frame.get(term))])
                     }
                     Instr::Split { term, head, tail, otherwise } => match heap.split(value!(term)) {
                         Some((first, rest)) => {
                             frame.set(head, first);
                             frame.set(tail, rest);
                         }
-                        None => pc = otherwise as usize,
+                        None => jump!(otherwise),
                     },
                     Instr::Draw { lottery, drawn } => {
                         let lottery = &code.lotteries[lottery as usize];
                         let winner = chance.pick(&lottery.weights);
                         frame.set(drawn, Word::count(winner));
-                        pc = code.labels[lottery.labels + winner] as usize;
+                        jump!(code.labels[lottery.labels + winner]);
                     }
                     Instr::IfFluent { task, to } => {
                         if state.tables[task as usize].became_fluent {
-                            pc = to as usize;
+                            jump!(to);
                         }
                     }
 
@@ -300,80 +378,79 @@ impl Machine {
                     Instr::Rescue => {}
                     Instr::Backtrack => break 'step BACKTRACK,
 
-                    Instr::Lookup { facts, args, search, cursor, size, fail } => {
-                        let (facts, args) = (&mut code.facts[facts as usize], args.of(pool));
-                        let (index, rows) = facts.find(args.iter().map(|arg| match *arg {
-                            Operand::Slot(slot) => Some(value!(slot)).filter(|value| !value.is_ref()),
-                            Operand::Atomic(word) => Some(word),
-                            Operand::Fresh(_) | Operand::Void => None,
-                        }));
-                        if search == Search::Every {
-                            require!(!rows.is_empty(), fail);
-                            if rows.len() > 1 {
-                                frame.set(cursor, Word::count(rows.end << 28 | (rows.start + 1)));
-                                frame.set(cursor + 1, Word::count(index));
-                                push_choice!(pc, size, heap.trail.len());
-                            }
-                            require!(frame.match_row(heap, args, facts.row(index, rows.start)), fail);
-                        } else {
-                            let before = heap.trail.len();
-                            let found = rows.into_iter().any(|position| {
-                                heap.undo_to(before);
-                                frame.match_row(heap, args, facts.row(index, position))
-                            });
-                            if search == Search::Absence {
-                                heap.undo_to(before);
-                            }
-                            require!(found == (search == Search::First), fail);
-                        }
-                        pc += 1;
+                    Instr::Lookup { facts, given, cursor } => {
+                        let rows =
+                            code.facts[facts as usize].find(frame.row_key(heap, given.of(&code.columns)));
+                        require!(!rows.is_empty(), BACKTRACK);
+                        frame.set(cursor, Word::count(rows.end << POSITION_BITS | rows.start));
+                        self.mark = heap.trail.len();
                     }
-                    Instr::NextRow { facts, args, cursor, size } => {
-                        let rows = frame.get(cursor).index();
-                        let (position, end) = (rows & ((1 << 28) - 1), rows >> 28);
-                        if position + 1 < end {
-                            frame.set(cursor, Word::count(rows + 1));
-                            push_choice!(pc - 1, size, heap.trail.len());
+                    Instr::NextRow { facts, given, taken, cursor, fail } => {
+                        let (position, end) = rows_left(frame.get(cursor));
+                        require!(position < end, fail);
+                        frame.set(cursor, Word(frame.get(cursor).0 + Word::int(1).0));
+                        let row = code.facts[facts as usize].row(position);
+                        require!(
+                            frame.match_row(heap, given.of(&code.columns), taken.of(&code.columns), row),
+                            pc.address() as Label
+                        );
+                    }
+                    Instr::MoreRows { otherwise, cursor, size } => {
+                        let (position, end) = rows_left(frame.get(cursor));
+                        if position < end {
+                            push_choice!(otherwise, size, self.mark);
                         }
-                        let row = code.facts[facts as usize].row(frame.get(cursor + 1).index(), position);
-                        require!(frame.match_row(heap, args.of(pool), row), BACKTRACK);
+                    }
+                    Instr::FirstRow { facts, given, taken, absent, fail } => {
+                        let facts = &mut code.facts[facts as usize];
+                        let (given, taken) = (given.of(&code.columns), taken.of(&code.columns));
+                        let (mut rows, before) = (facts.find(frame.row_key(heap, given)), heap.trail.len());
+                        while !rows.is_empty() && !frame.match_row(heap, given, taken, facts.row(rows.start))
+                        {
+                            heap.undo_to(before);
+                            rows.start += 1;
+                        }
+                        require!(rows.is_empty() == absent, fail);
                     }
 
-                    Instr::Read { to, global } if !state.globals[global as usize].is_open() => {
-                        frame.set(to, state.globals[global as usize]);
+                    Instr::Read { to, global } => {
+                        let value = state.globals[global as usize];
+                        frame.set(to, or_slowly!((!value.is_open()).then_some(value)));
                     }
-                    Instr::Assign { global, value } if value!(value).is_settled() => {
-                        state.assign(global as usize, value!(value))
+                    Instr::Assign { global, value } => {
+                        let value = value!(value);
+                        state.assign(global as usize, or_slowly!(value.is_settled().then_some(value)));
                     }
                     Instr::Entry { task, args, holds, denied, missing } => {
-                        let (table, args) = (&state.tables[task as usize], args.of(pool));
-                        let (key, value) = args.split_at(table.key_width);
-                        frame.gather(key, heap, arguments);
-                        if arguments.iter().all(|word| word.is_atomic()) {
-                            pc = match table.find_atomic(arguments).map(|row| table.last_and_status(row)) {
-                                None => missing,
-                                Some((_, Word::FALSE)) => denied,
-                                Some((last, _)) => match value.first() {
-                                    Some(&value) => {
-                                        let last = heap.thaw(last);
-                                        if attempt!(frame.match_cell(heap, value, last)) {
-                                            holds
-                                        } else {
-                                            denied
-                                        }
-                                    }
-                                    None => holds,
-                                },
-                            } as usize;
+                        let table = &state.tables[task as usize];
+                        let (key, value) = args.of(&code.operands).split_at(table.key_width);
+                        let mut hash = 0;
+                        for &operand in key {
+                            match frame.value(operand, heap) {
+                                word if word.is_atomic() => hash = mix(hash, word),
+                                _ => {
+                                    pc = pc.next();
+                                    continue 'run;
+                                }
+                            }
                         }
+                        let found = table.search(hash, |cells| frame.holds(heap, key, cells));
+                        jump!(match (found.map(|row| table.last_and_status(row)), value) {
+                            (None, _) => missing,
+                            (Some((_, Word::FALSE)), _) => denied,
+                            (Some(_), []) => holds,
+                            (Some((last, _)), &[value, ..]) => {
+                                let last = heap.thaw(last);
+                                if attempt!(frame.match_cell(heap, value, last)) { holds } else { denied }
+                            }
+                        });
                     }
-                    Instr::Now { task, args, holds }
-                        if args.of(pool).iter().all(|arg| match *arg {
-                            Operand::Slot(slot) => value!(slot).is_settled(),
-                            other => matches!(other, Operand::Atomic(_)),
-                        }) =>
-                    {
-                        frame.gather(args.of(pool), heap, arguments);
+                    Instr::Now { task, args, holds } => {
+                        arguments.clear();
+                        for &operand in args.of(&code.operands) {
+                            let value = frame.value(operand, heap);
+                            arguments.push(or_slowly!(value.is_settled().then_some(value)));
+                        }
                         attempt!(state.now(heap, task as usize, arguments, holds));
                     }
 
@@ -383,30 +460,41 @@ impl Machine {
                         leave!();
                     }
                     Instr::Tokens { start, len } => {
-                        output.extend_from_slice(&code.tokens[start as usize..][..len as usize])
+                        for &token in &code.tokens[start as usize..start as usize + len as usize] {
+                            output.push(token);
+                        }
                     }
                     Instr::Print { value, style } => match value!(value) {
                         word if word.as_atom(AtomKind::Symbol) > Word::HYPHEN.as_atom(AtomKind::Symbol) => {
                             output.push(word.styled(style))
                         }
                         word if word.is(Tag::Int) => output.push(word),
-                        _ => break 'run Exit::Slow,
+                        _ => stop!(Exit::Slow),
                     },
 
-                    _ => break 'run Exit::Slow,
+                    Instr::Native { .. }
+                    | Instr::Answers { .. }
+                    | Instr::NextAnswer { .. }
+                    | Instr::Apply { .. }
+                    | Instr::Redraw { .. }
+                    | Instr::Stub { .. }
+                    | Instr::NoMethod
+                    | Instr::Solved
+                    | Instr::Exhausted => break 'run Exit::Slow,
                 }
+                pc = pc.next();
                 continue 'run;
             };
 
             if failure != BACKTRACK {
                 heap.undo_to(self.mark);
-                pc = failure as usize;
-                continue;
+                jump!(failure);
             }
-            let Some(choice) = choices.all.pop() else {
-                pc = crate::compile::EXHAUSTED as usize;
-                continue;
+            let Some(&choice) = choices.all.last() else {
+                cold_path();
+                jump!(EXHAUSTED);
             };
+            choices.cut(choices.height() - 1);
             heap.undo_to(choice.trail as usize);
             heap.truncate(choice.heap);
             output.truncate(choice.text as usize);
@@ -414,13 +502,15 @@ impl Machine {
                 state.undo_to(heap, choice.log as usize);
             }
             if record.len() > choice.record as usize {
+                cold_path();
                 record.truncate(choice.record as usize);
             }
-            (pc, fp) = (choice.otherwise as usize, choice.fp as usize);
+            pc = pc.at(choice.otherwise as usize);
+            fp = choice.fp as usize;
             frame = frame_at!(fp);
             burn_fuel!(choice.protected as usize);
         };
-        (self.pc, self.fp) = (pc, fp);
+        (self.pc, self.fp) = (pc.address() + usize::from(!matches!(exit, Exit::Refuel(_))), fp);
         exit
     }
 }

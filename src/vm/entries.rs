@@ -55,7 +55,7 @@ impl Entries {
     /// The arguments, and then the status.
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[Word] {
-        &self.cells[row * self.width..][..self.width]
+        &self.cells[row * self.width..(row + 1) * self.width]
     }
 
     #[inline(always)]
@@ -67,41 +67,37 @@ impl Entries {
     /// The hash of the key among these arguments.
     #[inline(always)]
     pub fn hash(&self, heap: &Heap, args: &[Word]) -> Result<u64> {
-        args[..self.key_width].iter().try_fold(0, |hash, &arg| Ok(mix(hash, heap.digest(arg)?)))
-    }
-
-    #[inline(always)]
-    fn with_hash(&self, hash: u64) -> impl Iterator<Item = usize> {
-        let mut next =
-            self.chains.get(hash as usize & self.chains.len().wrapping_sub(1)).copied().unwrap_or(NONE);
-        std::iter::from_fn(move || {
-            loop {
-                let (row, &(other, earlier)) = (next as usize, self.links.get(next as usize)?);
-                next = earlier;
-                if other == hash {
-                    return Some(row);
-                }
-            }
-        })
-    }
-
-    #[inline(always)]
-    pub fn find_atomic(&self, key: &[Word]) -> Option<usize> {
-        self.with_hash(key.iter().copied().fold(0, mix))
-            .find(|&row| self.row(row).iter().zip(key).all(|(a, b)| a == b))
-    }
-
-    #[inline(always)]
-    pub fn find(&self, heap: &Heap, hash: u64, args: &[Word]) -> Result<Option<usize>> {
-        'rows: for row in self.with_hash(hash) {
-            for (&cell, &arg) in self.row(row).iter().zip(&args[..self.key_width]) {
-                if cell != arg && !heap.identical(cell, arg)? {
-                    continue 'rows;
-                }
-            }
-            return Ok(Some(row));
+        let mut hash = 0;
+        for &arg in &args[..self.key_width] {
+            hash = mix(hash, if arg.is_atomic() { arg } else { heap.digest(arg)? });
         }
-        Ok(None)
+        Ok(hash)
+    }
+
+    /// The newest row with this hash that `is_wanted` accepts.
+    #[inline(always)]
+    pub fn search(&self, hash: u64, mut is_wanted: impl FnMut(&[Word]) -> bool) -> Option<usize> {
+        let mut row = *self.chains.get(hash as usize & self.chains.len().wrapping_sub(1))? as usize;
+        loop {
+            let &(other, earlier) = self.links.get(row)?;
+            if other == hash && is_wanted(self.row(row)) {
+                return Some(row);
+            }
+            row = earlier as usize;
+        }
+    }
+
+    /// The key has been hashed, so it is not too large to compare.
+    #[inline(always)]
+    pub fn find(&self, heap: &Heap, hash: u64, args: &[Word]) -> Option<usize> {
+        self.search(hash, |cells| {
+            for (column, &arg) in args[..self.key_width].iter().enumerate() {
+                if cells[column] != arg && !heap.identical(cells[column], arg).unwrap_or(false) {
+                    return false;
+                }
+            }
+            true
+        })
     }
 
     /// The entry that settles a call: there is one if the call's key is ground and has been stored.
@@ -111,12 +107,14 @@ impl Entries {
                 return Ok(None);
             }
         }
-        self.find(heap, self.hash(heap, args)?, args)
+        Ok(self.find(heap, self.hash(heap, args)?, args))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, heap: &Heap, hash: u64, args: &[Word], status: Word) {
-        args.iter().for_each(|&arg| self.cells.push(arg));
+        for &arg in args {
+            self.cells.push(arg);
+        }
         self.cells.push(status);
         self.links.push((hash, NONE));
         if 2 * self.len() > self.chains.len() {
@@ -134,7 +132,7 @@ impl Entries {
     }
 
     /// Removes the last entry, and says how many cells it had.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, heap: &Heap) -> usize {
         self.index(heap, self.len() - 1, false);
         if let Some((hash, earlier)) = self.links.pop() {
@@ -146,7 +144,7 @@ impl Entries {
     }
 
     /// Gives an entry a new last argument and status, and returns the old ones.
-    #[inline]
+    #[inline(always)]
     pub fn replace(&mut self, heap: &Heap, row: usize, last: Word, status: Word) -> (Word, Word) {
         let before = self.last_and_status(row);
         self.index(heap, row, false);

@@ -9,11 +9,27 @@ use super::Weights;
 use crate::program::{Task, TaskId};
 use crate::term::{Word, mix};
 
+/// Which columns a search gives values for, and the hash of those. Only the first 64 are indexed.
+#[derive(Clone, Copy, Default)]
+pub struct RowKey {
+    columns: u64,
+    hash: u64,
+}
+
+impl RowKey {
+    /// Columns must be added in order.
+    #[inline(always)]
+    pub fn add(&mut self, column: u16, value: Word) {
+        if !value.is_ref() && column < 64 {
+            *self = RowKey { columns: self.columns | 1 << column, hash: mix(self.hash, value) };
+        }
+    }
+}
+
 #[derive(Clone)]
 struct Index {
     columns: u64,
-    /// Row numbers, grouped by the hash of those columns, each group in the order of trying.
-    rows: Vec<u32>,
+    /// By hash, where the rows that have it are listed.
     groups: HashTable<(u64, Range<u32>)>,
 }
 
@@ -22,35 +38,33 @@ pub struct Facts {
     pub id: TaskId,
     task: Arc<Task>,
     indexes: Vec<Index>,
-    /// For a random task, by index and start of group.
-    weights: HashMap<(usize, usize), Weights>,
+    /// The rows of every group of every index, each group in the order of trying.
+    listed: Vec<u32>,
+    /// For a random task, by the start of the group.
+    weights: HashMap<usize, Weights>,
 }
 
 impl Facts {
     pub fn new(id: TaskId, task: Arc<Task>) -> Facts {
-        Facts { id, task, indexes: Vec::new(), weights: HashMap::new() }
+        Facts { id, task, indexes: Vec::new(), listed: Vec::new(), weights: HashMap::new() }
     }
 
-    /// An index, and the positions in it of the rows that may match the arguments that are given.
+    /// The positions of the rows that may match.
     #[inline(always)]
-    pub fn find(&mut self, args: impl Iterator<Item = Option<Word>>) -> (usize, Range<usize>) {
-        let (mut columns, mut hash) = (0, 0);
-        for (column, arg) in args.take(64).enumerate() {
-            if let Some(word) = arg {
-                (columns, hash) = (columns | 1 << column, mix(hash, word));
+    pub fn find(&mut self, key: RowKey) -> Range<usize> {
+        loop {
+            for index in &self.indexes {
+                if index.columns == key.columns {
+                    let group = index.groups.find(key.hash, |(other, _)| *other == key.hash);
+                    return group.map_or(0..0, |(_, rows)| rows.start as usize..rows.end as usize);
+                }
             }
+            self.build_index(key.columns);
         }
-        let number = self
-            .indexes
-            .iter()
-            .position(|index| index.columns == columns)
-            .unwrap_or_else(|| self.build_index(columns));
-        let group = self.indexes[number].groups.find(hash, |(other, _)| *other == hash);
-        (number, group.map_or(0..0, |(_, rows)| rows.start as usize..rows.end as usize))
     }
 
     #[cold]
-    fn build_index(&mut self, columns: u64) -> usize {
+    fn build_index(&mut self, columns: u64) {
         let order = self.task.try_order();
         let hash_of = |&row: &u32| {
             let cells = self.task.row(row as usize).iter().take(64).enumerate();
@@ -59,44 +73,37 @@ impl Facts {
         let hashes: Vec<u64> = order.iter().map(hash_of).collect();
         let mut groups: HashTable<(u64, Range<u32>)> = HashTable::new();
         for &hash in &hashes {
-            groups
-                .entry(hash, |(other, _)| *other == hash, |(hash, _)| *hash)
-                .or_insert((hash, 0..0))
-                .into_mut()
-                .1
-                .end += 1;
+            let group = groups.entry(hash, |(other, _)| *other == hash, |(hash, _)| *hash);
+            group.or_insert((hash, 0..0)).into_mut().1.end += 1;
         }
-        let mut start = 0;
+        let mut start = self.listed.len() as u32;
         for (_, rows) in groups.iter_mut() {
             (*rows, start) = (start..start, start + rows.end);
         }
-        let mut rows = vec![0; order.len()];
+        self.listed.resize(start as usize, 0);
         for (&row, &hash) in order.iter().zip(&hashes) {
             if let Some((_, group)) = groups.find_mut(hash, |(other, _)| *other == hash) {
-                rows[group.end as usize] = row;
+                self.listed[group.end as usize] = row;
                 group.end += 1;
             }
         }
-        self.indexes.push(Index { columns, rows, groups });
-        self.indexes.len() - 1
+        self.indexes.push(Index { columns, groups });
     }
 
     /// The row's position among the task's methods.
     #[inline(always)]
-    pub fn method(&self, index: usize, position: usize) -> usize {
-        self.indexes[index].rows[position] as usize
+    pub fn method(&self, position: usize) -> usize {
+        self.listed[position] as usize
     }
 
     #[inline(always)]
-    pub fn row(&self, index: usize, position: usize) -> &[Word] {
-        self.task.row(self.method(index, position))
+    pub fn row(&self, position: usize) -> &[Word] {
+        self.task.row(self.method(position))
     }
 
-    pub fn weights(&mut self, index: usize, group: Range<usize>) -> &Weights {
-        self.weights.entry((index, group.start)).or_insert_with(|| {
-            Weights::new(
-                self.indexes[index].rows[group].iter().map(|&row| self.task.weight(row as usize)).collect(),
-            )
+    pub fn weights(&mut self, group: Range<usize>) -> &Weights {
+        self.weights.entry(group.start).or_insert_with(|| {
+            Weights::new(self.listed[group].iter().map(|&row| self.task.weight(row as usize)).collect())
         })
     }
 }

@@ -44,7 +44,8 @@ pub struct Frame<'s>(&'s [Cell<u64>; WINDOW]);
 impl<'s> Frame<'s> {
     #[inline(always)]
     pub fn at(stack: &'s [Cell<u64>], fp: usize) -> Option<Frame<'s>> {
-        stack.get(fp..)?.first_chunk().map(Frame)
+        let fp = fp as u32 as usize;
+        stack.get(fp..fp + WINDOW)?.first_chunk().map(Frame)
     }
 
     #[inline(always)]
@@ -86,14 +87,20 @@ impl<'s> Frame<'s> {
     #[inline(always)]
     pub fn gather(self, operands: &[Operand], heap: &mut Heap, values: &mut Vec<Word>) {
         values.clear();
-        values.extend(operands.iter().map(|operand| match *operand {
+        for operand in operands {
+            values.push(self.value(*operand, heap));
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(self, operand: Operand, heap: &mut Heap) -> Word {
+        match operand {
             Operand::Slot(slot) => heap.resolve(self.get(slot)),
             Operand::Atomic(word) => word,
-            Operand::Void => heap.variable(),
             Operand::Fresh(slot) => {
                 self.set(slot, heap.variable());
                 self.get(slot)
             }
-        }));
+        }
     }
 }

@@ -130,7 +130,7 @@ impl Meter {
 
 impl Machine {
     /// The bytes that a collection might free.
-    #[inline]
+    #[inline(always)]
     fn collectable_bytes(&self) -> usize {
         8 * self.heap.size()
             + 4 * self.heap.trail.len()
@@ -159,7 +159,7 @@ impl Machine {
     }
 
     /// A single built-in can take long or allocate much, so after each the checks are brought forward.
-    #[inline]
+    #[inline(always)]
     pub(super) fn keep_watch_on_limits(&mut self) -> Result<()> {
         let bytes = self.collectable_bytes();
         if bytes > self.meter.collect_at {

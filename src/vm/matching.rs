@@ -1,7 +1,8 @@
 //! Building and matching the cells of a term, as an instruction's operands describe them.
 
+use super::RowKey;
 use super::frame::Frame;
-use crate::compile::Operand;
+use crate::compile::{Column, Operand};
 use crate::fault::Result;
 use crate::term::{Address, Heap, Tag, Word};
 
@@ -11,7 +12,7 @@ impl Frame<'_> {
         let word = match operand {
             Operand::Slot(slot) => self.get(slot),
             Operand::Atomic(word) => word,
-            Operand::Void => Word::reference(cell),
+
             Operand::Fresh(slot) => {
                 self.set(slot, Word::reference(cell));
                 Word::reference(cell)
@@ -23,8 +24,10 @@ impl Frame<'_> {
     #[inline(always)]
     pub fn build(self, heap: &mut Heap, tag: Tag, cells: &[Operand]) -> Word {
         let address = heap.allocate(cells.len());
-        for (offset, &operand) in cells.iter().enumerate() {
-            self.fill(heap, address + offset as Address, operand);
+        let mut cell = address;
+        for &operand in cells {
+            self.fill(heap, cell, operand);
+            cell += 1;
         }
         Word::pointer(tag, address, cells.len())
     }
@@ -33,28 +36,49 @@ impl Frame<'_> {
     pub fn match_cell(self, heap: &mut Heap, operand: Operand, cell: Word) -> Result<bool> {
         match operand {
             Operand::Fresh(slot) => self.set(slot, cell),
-            Operand::Void => {}
+
             Operand::Atomic(word) => return Ok(heap.unify_atomic(cell, word)),
             Operand::Slot(slot) => return heap.unify(self.get(slot), cell),
         }
         Ok(true)
     }
 
-    /// Matches a row of atomic values.
+    /// Whether the operands' values are these atomic ones.
     #[inline(always)]
-    pub fn match_row(self, heap: &mut Heap, operands: &[Operand], row: &[Word]) -> bool {
-        operands.iter().zip(row).all(|(&operand, &cell)| match operand {
-            Operand::Fresh(slot) => {
-                self.set(slot, cell);
-                true
+    pub fn holds(self, heap: &mut Heap, operands: &[Operand], cells: &[Word]) -> bool {
+        for (column, &operand) in operands.iter().enumerate() {
+            if self.value(operand, heap) != cells[column] {
+                return false;
             }
-            Operand::Void => true,
-            Operand::Atomic(word) => word == cell,
-            Operand::Slot(slot) => heap.unify_atomic(self.get(slot), cell),
-        })
+        }
+        true
     }
 
     #[inline(always)]
+    pub fn row_key(self, heap: &Heap, given: &[Column]) -> RowKey {
+        let mut key = RowKey::default();
+        for column in given {
+            key.add(column.number, heap.resolve(self.get(column.slot)));
+        }
+        key
+    }
+
+    /// Matches a row of atomic values.
+    #[inline(always)]
+    pub fn match_row(self, heap: &mut Heap, given: &[Column], taken: &[Column], row: &[Word]) -> bool {
+        for column in given {
+            let (value, cell) = (self.get(column.slot), row[usize::from(column.number)]);
+            if value != cell && !heap.unify_atomic(value, cell) {
+                return false;
+            }
+        }
+        for column in taken {
+            self.set(column.slot, row[usize::from(column.number)]);
+        }
+        true
+    }
+
+    #[inline(never)]
     pub fn match_tuple(self, heap: &mut Heap, term: Word, cells: &[Operand]) -> Result<bool> {
         let term = heap.resolve(term);
         if !term.is(Tag::Tuple) {
@@ -72,7 +96,7 @@ impl Frame<'_> {
         Ok(true)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn match_other_list(self, heap: &mut Heap, mut term: Word, mut cells: &[Operand]) -> Result<bool> {
         while let (Some((head, tail)), [operand, others @ ..]) = (heap.split(term), cells) {
             if !self.match_cell(heap, *operand, head)? {

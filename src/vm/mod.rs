@@ -14,6 +14,7 @@ mod apply;
 mod chance;
 mod choices;
 mod collect;
+mod cursor;
 mod dispatch;
 mod entries;
 mod facts;
@@ -36,7 +37,7 @@ pub use apply::MOST_ARGUMENTS;
 pub use chance::{Chance, Weights};
 use choices::{Choice, Choices};
 pub use collect::{Collector, Moment, Parts};
-pub use facts::Facts;
+pub use facts::{Facts, RowKey};
 use frame::Stack;
 use hashbrown::HashMap;
 use limits::Meter;
@@ -220,6 +221,7 @@ impl Machine {
         self.pc = BACKTRACK as usize;
     }
 
+    #[inline]
     fn push_choice(&mut self, otherwise: Label, fp: usize, size: usize) {
         self.choices.push(Choice {
             otherwise,

@@ -52,19 +52,28 @@ impl Machine {
         self.heap.resolve(self.stack.frame(self.fp).get(slot))
     }
 
+    #[inline(always)]
     fn run_slowly(&mut self) -> Result<Option<Halt>> {
         match self.code.instrs[self.pc - 1] {
             Instr::Native { builtin, args, to, fail } => self.native(builtin, args, to, fail)?,
             Instr::Answers { builtin, args, cursor, size } => {
-                self.stack.frame(self.fp).set(cursor, Word::START);
                 self.pc += 1;
                 self.retry_at = (cursor, size);
-                self.native(builtin, args, cursor, BACKTRACK)?;
+                self.answers(builtin, args, true)?;
             }
             Instr::NextAnswer { builtin, args, cursor, size } => {
                 self.retry_at = (cursor, size);
-                self.native(builtin, args, cursor, BACKTRACK)?;
+                self.answers(builtin, args, false)?;
             }
+            _ => return self.run_rarely(),
+        }
+        self.keep_watch_on_limits()?;
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn run_rarely(&mut self) -> Result<Option<Halt>> {
+        match self.code.instrs[self.pc - 1] {
             Instr::Apply { call, size, link, last } => {
                 if let Some(live) = self.apply(call, size, link, last)? {
                     return self.refuel(live);
@@ -106,6 +115,7 @@ impl Machine {
             }
             Instr::Add { a, b, .. }
             | Instr::Subtract { a, b, .. }
+            | Instr::Multiply { a, b, .. }
             | Instr::Compute { a, b, .. }
             | Instr::Compare { a, b, .. } => {
                 let operands = [self.value(a), self.value(b)];
@@ -131,44 +141,75 @@ impl Machine {
         Ok(None)
     }
 
-    /// For a built-in with many answers, `slot` holds its cursor; for a function, it takes the result.
+    /// Calls a built-in with the values of its operands. On a retry, its new variables are there already.
     #[inline(always)]
-    fn native(
+    fn with_arguments<T>(
         &mut self,
         builtin: &'static Builtin,
         operands: Operands,
-        slot: Slot,
-        fail: Label,
-    ) -> Result<()> {
-        let mut args = std::mem::take(&mut self.arguments);
+        is_first: bool,
+        call: impl FnOnce(&mut Machine, &[Word]) -> T,
+    ) -> T {
         let (frame, operands) = (self.stack.frame(self.fp), operands.of(&self.code.operands));
-        let cursor = frame.get(slot);
-        if cursor != Word::START && matches!(builtin.run, Run::Answers(_)) {
-            args.clear();
-            args.extend(operands.iter().map(|operand| match *operand {
-                Operand::Slot(slot) | Operand::Fresh(slot) => self.heap.resolve(frame.get(slot)),
-                Operand::Atomic(word) => word,
-                Operand::Void => Word::NULL,
-            }));
-        } else {
-            frame.gather(operands, &mut self.heap, &mut args);
+        let (mut few, mut many) = ([Word::NULL; 6], Vec::new());
+        let args = match few.get_mut(..operands.len()) {
+            Some(few) => few,
+            None => {
+                many.resize(operands.len(), Word::NULL);
+                &mut many[..]
+            }
+        };
+        let mut position = 0;
+        for &operand in operands {
+            args[position] = match operand {
+                Operand::Fresh(slot) if !is_first => frame.get(slot),
+                _ => frame.value(operand, &mut self.heap),
+            };
+            position += 1;
         }
         self.builtin = builtin;
-        let result = |this: &mut Machine, result: Option<Word>| {
-            result.inspect(|&word| this.stack.frame(this.fp).set(slot, word)).is_some()
-        };
-        let succeeded = match builtin.run {
-            Run::Test(test) => test(self, &args),
-            Run::Effect(effect) => effect(self, &args).map(|()| true),
-            Run::Function(function) => function(self, &args).map(|word| result(self, Some(word))),
-            Run::Partial(function) => function(self, &args).map(|word| result(self, word)),
-            Run::Answers(answers) => answers(self, &args, cursor),
-            Run::Expand(_) | Run::Step(_) => Ok(false),
-        };
-        self.arguments = args;
-        if !succeeded? {
-            self.heap.undo_to(if fail == BACKTRACK { usize::MAX } else { self.mark });
-            self.pc = fail as usize;
+        call(self, args)
+    }
+
+    #[inline(always)]
+    fn native(&mut self, builtin: &'static Builtin, operands: Operands, to: Slot, fail: Label) -> Result<()> {
+        let result = self.with_arguments(
+            builtin,
+            operands,
+            true,
+            #[inline(always)]
+            |m, args| match builtin.run {
+                Run::Test(test) => test(m, args).map(|holds| holds.then_some(Word::NULL)),
+                Run::Effect(effect) => effect(m, args).map(|()| Some(Word::NULL)),
+                Run::Function(function) => function(m, args).map(Some),
+                Run::Partial(function) => function(m, args),
+                Run::Answers(_) | Run::Expand(_) | Run::Step(_) => Ok(None),
+            },
+        )?;
+        match result {
+            Some(result) => self.stack.frame(self.fp).set(to, result),
+            None if fail == BACKTRACK => self.pc = BACKTRACK as usize,
+            None => {
+                self.heap.undo_to(self.mark);
+                self.pc = fail as usize;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn answers(&mut self, builtin: &'static Builtin, operands: Operands, is_first: bool) -> Result<()> {
+        let cursor = if is_first { Word::START } else { self.stack.frame(self.fp).get(self.retry_at.0) };
+        if let Run::Answers(answers) = builtin.run
+            && !self.with_arguments(
+                builtin,
+                operands,
+                is_first,
+                #[inline(always)]
+                |m, args| answers(m, args, cursor),
+            )?
+        {
+            self.pc = BACKTRACK as usize;
         }
         Ok(())
     }
@@ -179,7 +220,7 @@ impl Machine {
     pub fn retry_with(&mut self, cursor: Word) {
         let (slot, size) = self.retry_at;
         self.stack.frame(self.fp).set(slot, cursor);
-        let size = usize::from(size).max(self.choices.protected().saturating_sub(self.fp));
+        let size = usize::from(size);
         self.push_choice(self.pc as Label - 1, self.fp, size);
     }
 

@@ -105,11 +105,11 @@ impl State {
     }
 
     /// The status is `false`, or the text that the entry prints.
-    #[inline]
+    #[inline(never)]
     pub fn store(&mut self, heap: &Heap, task: TaskId, args: &[Word], status: Word) -> Result<()> {
         let table = &mut self.tables[task];
         let hash = table.hash(heap, args)?;
-        let undo = match table.find(heap, hash, args)? {
+        let undo = match table.find(heap, hash, args) {
             Some(row) => {
                 let (last, status) = table.replace(heap, row, args.last().copied().unwrap_or(status), status);
                 Change::Entry { task: task as u32, row: row as u32, last, status }
@@ -174,6 +174,9 @@ impl State {
         while self.log.len() > mark {
             match self.log.pop() {
                 Some(Change::Global(global, value)) => self.globals[global as usize] = value,
+                Some(Change::Entry { task, row, last, status }) => {
+                    _ = self.tables[task as usize].replace(heap, row as usize, last, status)
+                }
                 Some(Change::DropLastEntry(task)) => self.drop_last_entry(heap, task),
                 Some(change) => _ = self.reverse(heap, change),
                 None => {}
