@@ -14,6 +14,8 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let edits = |candidate: &str| match candidate.to_lowercase() {
         candidate if candidate == lower => Some(0),
         candidate if allowed == 0 || candidate.chars().count().abs_diff(length) > allowed => None,
+        // Changing one letter of three makes another word, not a slip: `Ann` is not meant for `And`.
+        candidate if length == 3 && strsim::hamming(&lower, &candidate) == Ok(1) => None,
         candidate => Some(strsim::osa_distance(&lower, &candidate)).filter(|&edits| edits <= allowed),
     };
     let mut near: Vec<(usize, &str)> = candidates
@@ -43,11 +45,14 @@ mod tests {
     #[test]
     fn short_words_are_not_slips_for_each_other() {
         assert!(closest("A", ["B", "An"]).is_empty());
-        assert!(closest("Cat", ["Dog", "Cut"]) == ["Cut"]);
+        assert_eq!(closest("Cat", ["Dog", "Cut", "Cart"]), ["Cart"]);
     }
 
     #[test]
     fn there_are_at_most_three_and_no_repeats() {
-        assert_eq!(closest("bat", ["rat", "cat", "cat", "mat", "hat", "bat"]), ["cat", "hat", "mat"]);
+        assert_eq!(
+            closest("bake", ["rake", "cake", "cake", "make", "lake", "bake"]),
+            ["cake", "lake", "make"]
+        );
     }
 }

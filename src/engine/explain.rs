@@ -1,19 +1,21 @@
 //! Saying why a query failed, by running it again and watching.
 
+mod report;
+
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
+
+use report::Report;
 
 use super::query::Request;
 use super::{Engine, Error};
 use crate::diagnostic::Diagnostic;
-use crate::fault::{ErrorKind, counted};
-use crate::program::{Definitions, GoalKind, Task, TaskId, Traits};
+use crate::fault::ErrorKind;
+use crate::program::TaskId;
 use crate::vm::{Chance, Event, Limits, Observer, Port};
 
 /// A longer run is not explained.
 const MOST_STEPS: u64 = 200_000;
-/// How many calls deep an explanation goes.
-const DEEPEST: usize = 4;
 
 #[derive(Default)]
 struct Call {
@@ -91,7 +93,7 @@ impl Engine {
     pub fn explain_last(&mut self) -> Option<Diagnostic> {
         self.finish();
         let (request, generator) = self.last.clone()?;
-        self.investigate(request, Chance { generator, script: None })
+        self.investigate(request, Chance { generator, ..Chance::new(0, 0) })
     }
 
     fn investigate(&self, request: Request, chance: Chance) -> Option<Diagnostic> {
@@ -110,99 +112,7 @@ impl Engine {
             Err(Error { kind: ErrorKind::NoMethod, .. }) => witness.latest,
             _ => return None,
         };
-        Some(witness.report(first, &copy.machine.defs, &query))
-    }
-}
-
-impl Witness {
-    fn report(&self, first: usize, defs: &Definitions, query: &super::Query) -> Diagnostic {
-        let subject =
-            if first == 0 { "the query".to_owned() } else { format!("`{}`", self.calls[first].text) };
-        let mut report = Diagnostic::warning(format!("why {subject} has no solution"));
-        let mut next = Some(first);
-        for _ in 0..DEEPEST {
-            let Some(call) = next.take().map(|number| &self.calls[number]) else { break };
-            let task: &Task = call.task.map_or(&query.task, |id| &defs.tasks[id]);
-            report.notes.extend(call.task.map(|_| call.account(task)));
-            let best = call.attempts.iter().rev().max_by_key(|attempt| attempt.progress(task));
-            let Some((attempt, furthest)) = best.and_then(|attempt| Some((attempt, attempt.furthest?)))
-            else {
-                if call.task.is_none() {
-                    next = self.calls.get(1).map(|_| 1);
-                } else if !task.is(Traits::FLUENT) {
-                    report.labels.extend(
-                        defs.place(task.span, None)
-                            .map(|place| (place, format!("no method of this matches `{}`", call.text))),
-                    );
-                }
-                continue;
-            };
-            let remark = format!(
-                "stopped here{}{}",
-                if attempt.values.is_empty() { "" } else { ", with " },
-                attempt.values
-            );
-            report.labels.extend(
-                defs.place(task.method(attempt.method).body[furthest].span, query.source.as_ref())
-                    .map(|place| (place, remark)),
-            );
-            next = attempt
-                .calls
-                .last()
-                .filter(|&&(goal, callee)| goal == furthest && self.calls[callee].solved_by.is_none())
-                .map(|&(_, callee)| callee);
-            if let Some(name) = attempt
-                .calls
-                .iter()
-                .rev()
-                .filter(|&&(goal, _)| goal < furthest)
-                .find_map(|&(_, callee)| self.calls[callee].withheld_answers(defs))
-            {
-                report = report.help(format!("`{name}` is an ordinary task, so it gave only its first answer; to let it try the others, put `[predicate]` before it"));
-            }
-        }
-        report
-    }
-}
-
-impl Attempt {
-    /// How many goals other than text it got past.
-    fn progress(&self, task: &Task) -> usize {
-        task.method(self.method)
-            .body
-            .iter()
-            .take(self.furthest.unwrap_or(0))
-            .filter(|goal| !matches!(goal.kind, GoalKind::Text(_)))
-            .count()
-    }
-}
-
-impl Call {
-    fn account(&self, task: &Task) -> String {
-        let (call, methods, matched) = (&self.text, task.method_count(), self.attempts.len());
-        let entries =
-            if task.is(Traits::FLUENT) { "nothing stored with `now` makes it true, and " } else { "" };
-        match (methods, matched) {
-            (0, _) => format!("`{call}`: {entries}`{}` has no methods", task.name),
-            (1, 0) => format!("`{call}`: {entries}its one method does not match"),
-            (_, 0) => format!("`{call}`: {entries}none of its {methods} methods matches"),
-            (1, _) => format!("`{call}`: {entries}its one method matched, and failed"),
-            _ => format!(
-                "`{call}`: {entries}{matched} of its {} matched, and failed",
-                counted(methods, "method")
-            ),
-        }
-    }
-
-    /// The task's name, if it was asked for a value and had more methods that it was not allowed to try.
-    fn withheld_answers<'d>(&self, defs: &'d Definitions) -> Option<&'d str> {
-        let (task, method) = (&defs.tasks[self.task?], self.solved_by??);
-        let had_more = task.method_count() > 1
-            && (task.is(Traits::RANDOM) || task.try_order().last() != Some(&(method as u32)));
-        (had_more
-            && !task.is(Traits::RETRIABLE)
-            && task.scope == crate::program::PROGRAM
-            && self.text.contains('?'))
-        .then_some(&task.name)
+        let (defs, symbols) = (&copy.machine.defs, &copy.machine.symbols);
+        Some(Report { witness: &witness, defs, symbols, query: &query }.of(first))
     }
 }

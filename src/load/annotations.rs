@@ -126,6 +126,6 @@ fn unknown(annotation: &Annotation, name: &str, is_capitalised: bool) -> Problem
         None if is_capitalised || matches!(name, "set" | "now") => {
             problem.help("a call must be inside a method; a body of several lines starts on the line after its `:` and ends with `[end]`")
         }
-        None => problem.note(format!("the annotations are a weight such as `[3]`, and: {}", ANNOTATIONS.join(", "))),
+        None => problem.note(format!("an annotation is a weight such as `[3]`, or one of: {}", ANNOTATIONS.join(", "))),
     }
 }

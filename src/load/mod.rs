@@ -175,8 +175,7 @@ impl<'m> Loading<'m> {
                     .at(name.span, "")
             }
             None => {
-                let first_line = Span { end: name.span.end.max(span.start), ..span };
-                let task = Task { params: params(), ..Task::new(&name.text, arity, scope, first_line) };
+                let task = Task { params: params(), first: span, ..Task::new(&name.text, arity, scope, name.span) };
                 return Some(self.defs().add_task(global, task));
             }
         };

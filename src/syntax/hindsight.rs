@@ -12,10 +12,7 @@ pub fn swallowed_head(text: &str, method: Span, name: &str) -> Option<(Problem, 
     let mut lines = [start].into_iter().chain(Page { text: own_text, ..page }.lines_after(start));
     let head = lines.by_ref().find_map(|line| page.opening_head(line))?;
     let is_its_head = |&line: &usize| {
-        let written = page.written(page.line(line));
-        let after_annotations =
-            written.split_inclusive(']').take_while(|part| part.trim_start().starts_with('['));
-        let at = page.line(line).start as usize + after_annotations.map(str::len).sum::<usize>();
+        let at = page.after_annotations(line);
         page.slice(Lexer::new(&text[..page.line_end(at)], at).next()) == name
             && page.indent(line) <= page.indent(head.start as usize)
             && matches!(page.shape(at), Shape::Head | Shape::Fact)

@@ -28,6 +28,7 @@ use ast::{Decl, DeclKind, Item};
 use builder::Builder;
 use context::{Extent, Outline, Scanner};
 pub use hindsight::{stranded_line, swallowed_head};
+pub use mistakes::brief;
 pub use page::ANNOTATIONS;
 use page::Page;
 pub use spelling::{capitalised, tokenize_text};

@@ -108,7 +108,22 @@ impl<'s> Page<'s> {
         self.text[at..self.line_end(at)].matches(['"', '“', '”']).count() % 2 == 1
     }
 
+    /// Where the line that starts here goes on after any brackets that begin it.
+    pub fn after_annotations(self, line: usize) -> usize {
+        let parts = self.text[line..self.line_end(line)].split_inclusive(']');
+        line + parts.take_while(|part| part.trim_start().starts_with('[')).map(str::len).sum::<usize>()
+    }
+
     pub fn shape(self, line: usize) -> Shape {
+        match self.opening_shape(line) {
+            Shape::Annotation if self.opening_shape(self.after_annotations(line)) == Shape::Head => {
+                Shape::Head
+            }
+            shape => shape,
+        }
+    }
+
+    fn opening_shape(self, line: usize) -> Shape {
         let mut lexer = Lexer::new(&self.text[..self.line_end(line)], line);
         let first = lexer.next();
         match (first.lexeme, self.slice(first)) {
@@ -160,17 +175,19 @@ impl<'s> Page<'s> {
 
     /// Where to start reading again, after giving up at `at` on a declaration indented by `indent`.
     pub fn next_declaration(self, at: usize, indent: usize) -> usize {
-        let mut resume = None;
+        // A doubtful line is a declaration, unless an `[end]` further on shows it to be text.
+        let (mut end, mut doubtful, mut is_indented) = (None, None, true);
         let outer_lines = self.lines_after(at).filter(|&line| self.indent(line) <= indent);
         for line in outer_lines.take(LONGEST_BODY) {
             match self.shape(line) {
-                Shape::Head => return resume.unwrap_or(line),
-                Shape::End => resume = Some(self.line_end(line)),
-                Shape::Separator => resume = None,
+                Shape::Head => return doubtful.or(end).unwrap_or(line),
+                Shape::End => (end, doubtful) = (Some(self.line_end(line)), None),
+                Shape::Separator => doubtful = None,
                 Shape::Blank => {}
-                _ => resume = resume.or(Some(line)),
+                _ if end.is_some() && is_indented => break,
+                _ => (doubtful, is_indented) = (doubtful.or(Some(line)), false),
             }
         }
-        resume.unwrap_or(self.text.len())
+        doubtful.or(end).unwrap_or(self.text.len())
     }
 }

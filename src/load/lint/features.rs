@@ -1,5 +1,7 @@
 //! Misspelt features. A structure takes on any feature it is asked for, so nothing else would notice one.
 
+use std::rc::Rc;
+
 use hashbrown::HashMap;
 
 use super::{Code, MOST_OF_A_KIND, is_slip};
@@ -8,85 +10,93 @@ use crate::program::{Method, Pattern};
 use crate::suggest;
 use crate::term::{Symbols, Word};
 
-/// How often each feature is written.
-type Counts = HashMap<Word, usize>;
+/// For each feature, the names in each structure that has it.
+type Structures = HashMap<Word, Vec<Rc<[Word]>>>;
 
 pub fn check(code: Code, symbols: &Symbols) -> Vec<Problem> {
-    if count(code.methods()).is_empty() {
+    if gather(code.methods()).is_empty() {
         return Vec::new();
     }
     let rules = code.defs.tasks.iter().flat_map(|task| &task.rules);
     let initializers = code.defs.scopes.iter().flat_map(|scope| &scope.initializers).map(|method| &**method);
-    let mut counts = count(rules.chain(initializers));
+    let mut search = Search { structures: gather(rules.chain(initializers)), symbols, tries: MOST_OF_A_KIND };
     // Of two names that are each written once, the later is taken for the slip.
     let mut methods: Vec<&Method> = code.methods().collect();
     methods.sort_by_key(|method| std::cmp::Reverse(method.span));
-    let mut tries = MOST_OF_A_KIND;
-    let mut in_method =
-        |method: &Method| slips(method, code.text(method.span), &mut counts, symbols, &mut tries);
-    methods.into_iter().flat_map(&mut in_method).collect()
+    methods.into_iter().flat_map(|method| search.slips(method, code.text(method.span))).collect()
 }
 
 /// A library's tasks are left to check the structures that a query gives them.
 pub fn check_query(code: Code, symbols: &Symbols, query: &Method, text: &str) -> Vec<Problem> {
-    if count([query].into_iter()).is_empty() {
+    if gather([query]).is_empty() {
         return Vec::new();
     }
-    slips(query, text, &mut count(code.methods().chain([query])), symbols, &mut MOST_OF_A_KIND.clone())
+    Search { structures: gather(code.methods().chain([query])), symbols, tries: MOST_OF_A_KIND }
+        .slips(query, text)
 }
 
-fn each_structure(method: &Method, visit: &mut impl FnMut(&[Word])) {
+fn each_structure(method: &Method, visit: &mut impl FnMut(Rc<[Word]>)) {
     method.walk_patterns(&mut |pattern| {
         if let Pattern::Structure(parts) = pattern {
-            visit(&parts.iter().step_by(2).filter_map(Pattern::as_atomic).collect::<Vec<_>>());
+            visit(parts.iter().step_by(2).filter_map(Pattern::as_atomic).collect());
         }
     });
 }
 
-fn count<'m>(methods: impl Iterator<Item = &'m Method>) -> Counts {
-    let mut counts = Counts::new();
+fn gather<'m>(methods: impl IntoIterator<Item = &'m Method>) -> Structures {
+    let mut structures = Structures::new();
     for method in methods {
         each_structure(method, &mut |names| {
-            names.iter().for_each(|&name| *counts.entry(name).or_default() += 1)
+            names.iter().for_each(|&name| structures.entry(name).or_default().push(names.clone()));
         });
     }
-    counts
+    structures
 }
 
-/// The features of a method that are written nowhere else, and look like one that is.
-fn slips(
-    method: &Method,
-    text: &str,
-    counts: &mut Counts,
-    symbols: &Symbols,
-    tries: &mut usize,
-) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    each_structure(method, &mut |names| {
-        for word in names {
-            let Some(name) = symbols.as_str(*word).filter(|_| *tries > 0 && counts.get(word) == Some(&1))
-            else {
-                continue;
-            };
-            *tries -= 1;
-            let others = counts.keys().filter_map(|&other| symbols.as_str(other));
-            let is_sibling =
-                |other: &str| names.iter().any(|&sibling| symbols.as_str(sibling) == Some(other));
-            let similar = suggest::closest(name, others)
-                .into_iter()
-                .find(|other| is_slip(name, other) && !is_sibling(other));
-            if let Some(similar) = similar {
-                counts.remove(word);
-                let problem = Problem::warning(format!("no other structure has a feature `{name}`"));
-                problems.push(
-                    problem
-                        .at(find(name, method.span, text), "only here")
-                        .help(format!("did you mean `{similar}`?")),
-                );
+struct Search<'s> {
+    structures: Structures,
+    symbols: &'s Symbols,
+    /// How many more features may be looked into.
+    tries: usize,
+}
+
+impl<'s> Search<'s> {
+    /// The features of a method that are written nowhere else, and look like one that is.
+    fn slips(&mut self, method: &Method, text: &str) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        each_structure(method, &mut |names| {
+            for &feature in names.iter() {
+                if self.tries == 0 || self.structures.get(&feature).is_none_or(|all| all.len() > 1) {
+                    continue;
+                }
+                self.tries -= 1;
+                if let Some((name, similar)) = self.meant(feature, &names) {
+                    self.structures.remove(&feature);
+                    let problem = Problem::warning(format!("no other structure has a feature `{name}`"));
+                    let problem = problem.at(find(name, method.span, text), "only here");
+                    problems.push(problem.help(format!("did you mean `{similar}`?")));
+                }
             }
-        }
-    });
-    problems
+        });
+        problems
+    }
+
+    /// A feature's name, and the one that was probably meant. Being merely close is enough if the other
+    /// keeps the same company.
+    fn meant(&self, feature: Word, siblings: &[Word]) -> Option<(&'s str, &'s str)> {
+        let name = self.symbols.as_str(feature)?;
+        let others = self.structures.iter().filter(|(other, _)| !siblings.contains(other));
+        let likely = others.filter_map(|(&other, structures)| {
+            let other = self.symbols.as_str(other)?;
+            let is_near = || other.get(..1) == name.get(..1) && !name.contains(|c: char| c.is_ascii_digit());
+            let has_siblings =
+                |names: &Rc<[Word]>| siblings.iter().all(|it| *it == feature || names.contains(it));
+            let keeps_company = || siblings.len() > 1 && structures.iter().any(has_siblings);
+            let is_close = !suggest::closest(name, [other]).is_empty();
+            (is_close && (is_slip(name, other) || is_near() && keeps_company())).then_some(other)
+        });
+        Some((name, suggest::closest(name, likely).first()?))
+    }
 }
 
 /// Where a feature's name is written in a method.

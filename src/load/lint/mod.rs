@@ -83,11 +83,14 @@ fn starts_in(inner: Span, outer: Span) -> bool {
     inner.file == outer.file && (outer.start..outer.end).contains(&inner.start)
 }
 
-/// Whether two names that are both legal are so alike that one must be a slip. Real pairs such as `height`
-/// and `weight`, or `line1` and `line2`, are not.
+/// Whether two names that are both legal differ as only a slip of the fingers would make them: in case, or by
+/// a letter dropped, added or swapped inside. Real pairs, such as `height` and `weight` or `line` and `lines`, do not.
 fn is_slip(name: &str, other: &str) -> bool {
-    let [name, other] = [name, other].map(str::to_lowercase);
-    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    let is_one_edit = name.chars().next() == other.chars().next() && strsim::osa_distance(&name, &other) == 1;
-    name == other || is_one_edit && letters(&name) != letters(&other)
+    let mut names = [name, other].map(|name| name.to_lowercase());
+    names.sort_by_key(|name| name.chars().count());
+    let [shorter, longer] = &names;
+    let is_swap = strsim::levenshtein(shorter, longer) == 2;
+    let is_extra_letter =
+        shorter.len() < longer.len() && !longer.starts_with(shorter) && !longer.ends_with(shorter);
+    shorter == longer || strsim::osa_distance(shorter, longer) == 1 && (is_swap || is_extra_letter)
 }

@@ -14,9 +14,10 @@ pub fn check(code: Code, warnings: &mut Vec<Problem>) {
     if missing.is_empty() {
         return;
     }
-    let mut called = HashSet::new();
-    code.methods().for_each(|method| code.each_site(method, &mut |site| _ = called.insert(site.name_span())));
-    called.extend(code.metatasks().filter_map(|pattern| as_global(pattern).map(|(_, span)| span)));
+    let mut called = HashSet::<(GlobalId, Span)>::new();
+    code.methods()
+        .for_each(|method| code.each_site(method, &mut |site| called.extend(as_global(site.callee))));
+    called.extend(code.metatasks().filter_map(as_global));
     let mut libraries = Vec::new();
     let mut problems = Vec::new();
     let mut swallowed = Vec::new();
@@ -24,7 +25,7 @@ pub fn check(code: Code, warnings: &mut Vec<Problem>) {
         let name = &*code.global(id).name;
         if let Some((problem, text)) = code.swallowed(name) {
             swallowed.push((problem, text));
-        } else if let Some(library) = stdlib::exporter_of(name).filter(|_| called.contains(&span)) {
+        } else if let Some(library) = stdlib::exporter_of(name).filter(|_| called.contains(&(id, span))) {
             // One `require` mends every call of the library.
             if !libraries.contains(&library) {
                 problems.push(
@@ -33,7 +34,7 @@ pub fn check(code: Code, warnings: &mut Vec<Problem>) {
                 );
                 libraries.push(library);
             }
-        } else if called.contains(&span) {
+        } else if called.contains(&(id, span)) {
             problems.push(code.undefined_task(name, span));
         } else {
             problems.push(code.undefined_value(name, span));

@@ -71,8 +71,8 @@ impl Scanner<'_> {
             }
         }
         let end = stop.filter(|stop| stop.role == Role::End);
-        if let (Some(margin), Some(_)) = (body.margin, stop) {
-            self.watch_for_missing_end(margin, end.is_some());
+        if let Some(margin) = body.margin {
+            self.watch_for_missing_end(margin, stop.is_some_and(|stop| stop.lexeme == Lexeme::EndOfText));
         }
         let last = end.or(self.tokens[first..].last().copied());
         spelling::mark_touches(self.page.text, &mut self.tokens[first..]);

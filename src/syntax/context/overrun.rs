@@ -66,8 +66,8 @@ impl Margin {
 }
 
 impl Scanner<'_> {
-    pub(super) fn watch_for_missing_end(&mut self, margin: Margin, has_end: bool) {
-        let is_likely = !has_end || margin.has_head && margin.is_indented == Some(true);
+    pub(super) fn watch_for_missing_end(&mut self, margin: Margin, ran_to_end_of_text: bool) {
+        let is_likely = ran_to_end_of_text || margin.has_head && margin.is_indented == Some(true);
         if let Some(line) = margin.suspect.filter(|_| is_likely)
             && self.overrun.as_ref().is_none_or(|earlier| line < earlier.from)
         {
