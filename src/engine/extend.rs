@@ -35,11 +35,18 @@ impl Engine {
     /// Loads more, all or nothing.
     pub(super) fn extend<T>(&mut self, load: impl FnOnce(&mut Loading) -> T) -> Result<T, Error> {
         let before = self.snapshot();
-        // The offers are changes to a state that loading may change under them.
-        self.machine.offers = Default::default();
+        let initializers = |engine: &Engine| {
+            engine.machine.defs.scopes.iter().map(|scope| scope.initializers.len()).sum::<usize>()
+        };
+        let had = initializers(self);
         let observer = self.machine.watch.observer.take();
         let loaded = self.load_in_place(load);
         self.machine.watch.observer = observer;
+        self.machine.offers.standing = None;
+        // The offers hold changes to a state that an `initially` may have changed under them.
+        if initializers(self) > had {
+            self.machine.offers.forget_changes();
+        }
         loaded.inspect_err(|_| self.restore(&before))
     }
 
