@@ -1,0 +1,208 @@
+//! The library, as a game uses it. The examples in the book's chapter on embedding are tests too.
+
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use quickstep::{Engine, ErrorKind, Interrupt, Limits, Loader, Message, Program, Progress, Source, Value};
+use serde::{Deserialize, Serialize};
+
+const COUNTING: &str = "
+initially: [set Count = 0]
+Tick 0.
+Tick ?n: [inc Count] [Tick @(- ?n 1)]
+Forever: [Forever]
+Roll: [RandomIntegerInclusive 1 1000000000 ?n] ?n
+";
+
+fn loader(source: &str) -> Loader {
+    Loader::new().source(Source::new("game.step", source))
+}
+
+fn engine(source: &str) -> Engine {
+    loader(source).load().unwrap().engine()
+}
+
+fn text(engine: &mut Engine, query: &str) -> String {
+    engine.run(query).unwrap().unwrap().text
+}
+
+fn count(engine: &Engine) -> Value {
+    engine.global("Count").unwrap()
+}
+
+#[test]
+fn the_types_can_cross_threads() {
+    fn sent<T: Send>() {}
+    fn shared<T: Send + Sync>() {}
+    sent::<Engine>();
+    sent::<quickstep::Snapshot>();
+    shared::<Program>();
+    shared::<quickstep::Error>();
+}
+
+#[test]
+fn typed_values_go_in_and_come_out_unchanged() {
+    #[derive(Serialize, Deserialize, PartialEq, Debug)]
+    enum Mood {
+        Calm,
+        Angry { at: String },
+    }
+    #[derive(Serialize, Deserialize, PartialEq, Debug)]
+    struct Guest {
+        name: String,
+        height: f64,
+        room: Option<u8>,
+        moods: Vec<Mood>,
+    }
+    let moods = vec![Mood::Calm, Mood::Angry { at: "the |cook]".into() }];
+    let guest = Guest { name: "Zoë [Fail] ?x".into(), height: 2.0, room: None, moods };
+    let mut engine = engine("");
+    engine.set_global("Guest", Value::from_typed(&guest).unwrap()).unwrap();
+    let solution = engine.run("[= ?guest Guest] [= ?guest {name:?name}] ?name").unwrap().unwrap();
+    assert_eq!(solution.text, guest.name);
+    assert_eq!(solution.get("guest").unwrap().to_typed::<Guest>().unwrap(), guest);
+    assert!(solution.get("name").unwrap().to_typed::<Guest>().is_err());
+}
+
+#[test]
+fn a_value_that_step_cannot_hold_is_an_error() {
+    let mut engine = engine(COUNTING);
+    let deep = (0..1000).fold(Value::Null, |inner, _| Value::List(vec![inner]));
+    for value in [Value::Int(i64::MAX), Value::Unbound, deep] {
+        assert!(engine.set_global("Count", value).is_err());
+        assert_eq!(count(&engine), Value::Int(0));
+    }
+}
+
+#[test]
+fn a_host_function_gives_no_answer_one_or_many() {
+    let below = |inputs: &[Value]| match inputs[0] {
+        Value::Int(limit) => Ok((0..limit).map(Value::Int).collect()),
+        _ => Err("not a number".into()),
+    };
+    let mut engine = loader("").function("Below", 1, below).load().unwrap().engine();
+    for limit in [0, 1, 5] {
+        assert_eq!(engine.solutions(&format!("Below {limit} ?n")).count(), limit);
+    }
+    assert_eq!(text(&mut engine, "[Below 5 3] [CallResult [Below x ?] ?error] ?error"), "Not a number");
+}
+
+#[test]
+fn logs_and_warnings_go_to_the_host() {
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let record = heard.clone();
+    let listen = move |message| {
+        record.lock().unwrap().push(match message {
+            Message::Log(line) => line,
+            Message::Warning(warning) => format!("warning: {}", warning.message),
+        });
+    };
+    let mut engine = loader("").on_message(listen).load().unwrap().engine();
+    assert_eq!(engine.run("[Log one] [Warn two] [Fail]").unwrap(), None);
+    assert_eq!(*heard.lock().unwrap(), ["one", "warning: two"]);
+}
+
+#[test]
+fn a_query_run_in_slices_gives_what_it_gives_in_one_go() {
+    let query = "[Tick 20000] [Roll]";
+    let expected = text(&mut engine(COUNTING), query);
+    for steps in [1, 100, 5000] {
+        let mut engine = engine(COUNTING);
+        engine.start(query).unwrap();
+        let mut slices = std::iter::repeat_with(|| engine.resume(steps).unwrap()).zip(1..);
+        let (progress, slices) = slices.find(|(progress, _)| *progress != Progress::Paused).unwrap();
+        assert!(matches!(progress, Progress::Solved(solution) if solution.text == expected));
+        assert!((10_000 / steps..=80_000 / steps).contains(&slices), "{slices} slices of {steps}");
+        engine.finish();
+        assert_eq!(count(&engine), Value::Int(20000));
+    }
+}
+
+#[test]
+fn a_paused_query_that_is_given_up_leaves_no_mark() {
+    let mut engine = engine(COUNTING);
+    engine.start("Tick 1000000").unwrap();
+    assert_eq!(engine.resume(1000).unwrap(), Progress::Paused);
+    assert_eq!(text(&mut engine, "Write Count"), "0");
+}
+
+#[test]
+fn an_endless_loop_ends_by_default() {
+    assert_eq!(engine(COUNTING).run("Forever").unwrap_err().kind, ErrorKind::StepLimit);
+}
+
+#[test]
+fn each_kind_of_error_leaves_the_engine_as_it_was() {
+    let mut engine = engine(&format!("{COUNTING}Grow ?list: [Grow [a | ?list]] [Write ?list]"));
+    engine.set_limits(Limits { max_steps: Some(2_000_000), max_memory: 4 << 20 });
+    for (query, kind) in [
+        ("[Oops", ErrorKind::Load),
+        ("[Throw oops]", ErrorKind::Run),
+        ("[Tick]", ErrorKind::Run),
+        ("[Forever]", ErrorKind::StepLimit),
+        ("[Grow []]", ErrorKind::MemoryLimit),
+    ] {
+        assert_eq!(engine.run(&format!("[inc Count] {query}")).unwrap_err().kind, kind, "{query}");
+        assert_eq!(text(&mut engine, "Write Count"), "0");
+    }
+}
+
+#[test]
+fn another_thread_can_stop_a_query() {
+    let (interrupt, (tell, hear)) = (Interrupt::default(), std::sync::mpsc::channel());
+    let loader = loader(COUNTING).interrupt(interrupt.clone()).on_message(move |_| tell.send(()).unwrap());
+    let mut engine = loader.limits(Limits { max_steps: None, ..Limits::default() }).load().unwrap().engine();
+    let running = thread::spawn(move || (engine.run("[Log begun] [Forever]"), engine));
+    hear.recv().unwrap();
+    interrupt.cancel();
+    let (outcome, mut engine) = running.join().unwrap();
+    assert_eq!(outcome.unwrap_err().kind, ErrorKind::Cancelled);
+    interrupt.clear();
+    assert_eq!(text(&mut engine, "Write Count"), "0");
+}
+
+#[test]
+fn engines_of_one_program_share_no_state() {
+    let program = loader(COUNTING).load().unwrap();
+    let ticked = |ticks: i64| {
+        let mut engine = program.engine();
+        (0..100).for_each(|_| drop(text(&mut engine, &format!("Tick {ticks}"))));
+        count(&engine)
+    };
+    let counts =
+        thread::scope(|scope| [1, 2, 3].map(|ticks| scope.spawn(move || ticked(ticks))).map(|it| it.join()));
+    assert_eq!(counts.map(Result::unwrap), [100, 200, 300].map(Value::Int));
+}
+
+#[test]
+fn a_snapshot_holds_the_program_the_state_and_the_generator() {
+    let mut engine = engine(COUNTING);
+    text(&mut engine, "[Tick 2] [Roll]");
+    let snapshot = engine.snapshot();
+    let next = text(&mut engine, "[Tick 1] ^Count [Roll]");
+    for _ in 0..2 {
+        engine.load(Source::new("more.step", "Extra: more")).unwrap();
+        engine.restore(&snapshot);
+        assert_eq!(text(&mut engine, "[Tick 1] ^Count [Roll]"), next);
+        assert!(engine.run("Extra").is_err());
+    }
+}
+
+#[test]
+fn adding_methods_keeps_the_choices_on_offer() {
+    let mut engine = engine("");
+    text(&mut engine, "AddButton stay [Write here]");
+    engine.load(Source::new("more.step", "initially: [set New = 1]\nButton go [Write New].")).unwrap();
+    assert_eq!(engine.choices().unwrap(), ["Stay", "Go"]);
+    assert_eq!(engine.choose(0).unwrap().unwrap().text, "Here");
+}
+
+/// The memory limit is the measure: whatever each query left behind would soon pass it.
+#[test]
+fn a_million_queries_fit_in_the_memory_of_a_few() {
+    let mut engine = engine("initially: [set Count = 0]");
+    engine.set_limits(Limits { max_steps: None, max_memory: 4 << 20 });
+    let query = "[inc Count] [StringForm Count ?word] [set Last = {count:[?word]}] ?word";
+    (0..1_000_000).for_each(|_| drop(text(&mut engine, query)));
+    assert_eq!(count(&engine), Value::Int(1_000_000));
+}
