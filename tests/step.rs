@@ -6,6 +6,7 @@ mod user;
 use std::path::{Path, PathBuf};
 
 use quickstep::{Loader, Origin};
+use rayon::prelude::*;
 use user::{Folder, assert_none, entries, finish, quickstep, repository};
 
 #[test]
@@ -15,7 +16,9 @@ fn libraries() {
 
 #[test]
 fn programs() {
-    assert_sound(entries("programs"));
+    // Each benchmark is a program of its own.
+    let programs = entries("programs").into_iter().filter(|path| !path.ends_with("benchmarks"));
+    assert_sound(programs.chain(entries("programs/benchmarks")).collect());
 }
 
 #[test]
@@ -39,7 +42,7 @@ fn examples_of_the_built_ins() {
 fn assert_sound(mut paths: Vec<PathBuf>) {
     paths.retain(|path| repository().join(path).is_dir() || path.extension().is_some_and(|it| it == "step"));
     assert!(!paths.is_empty());
-    assert_none(paths.iter().filter_map(|path| problem_in(path)));
+    assert_none(paths.par_iter().filter_map(|path| problem_in(path)).collect::<Vec<_>>());
 }
 
 fn problem_in(path: &Path) -> Option<String> {
