@@ -2,7 +2,7 @@
 
 use super::Run::{Effect, Expand, Function, Partial, Test};
 use super::{Builtin, builtin};
-use crate::compile::{Effects, Expander};
+use crate::compile::{Effects, Expander, Op};
 use crate::fault::Result;
 use crate::program::Pattern;
 use crate::syntax::ast::Operator;
@@ -51,7 +51,10 @@ pub const INTERNAL: &[Builtin] = &[
             arg => Err(m.expected_by(args[1], "a variable that has no value yet", arg)),
         }),
     ),
-    builtin("Collect collector ?x", Effect(collect)),
+    builtin(
+        "Collect collector ?x",
+        Expand(|x, args| x.push(Op::Collect([args[0].clone(), args[1].clone()]))),
+    ),
     builtin("CollectUnique collector ?x", Effect(collect_unique)),
     builtin("HasCollected collector n owner", Test(|m, args| has_collected(m, args))),
     builtin("WantsMore collector n owner", Test(|m, args| Ok(!has_collected(m, args)?))),
@@ -102,12 +105,6 @@ fn find_some(x: &mut Expander, args: &[Pattern], exactly: bool) {
     x.run("Collected", &[&collector, &args[3]]);
 }
 
-fn collect(m: &mut Machine, args: &[Word]) -> Result<()> {
-    let item = m.heap.freeze(args[1])?;
-    m.collectors[args[0].index()].items.push(item);
-    Ok(())
-}
-
 fn collect_unique(m: &mut Machine, args: &[Word]) -> Result<()> {
     let collector = &mut m.collectors[args[0].index()];
     let mut key = Vec::new();
@@ -118,7 +115,10 @@ fn collect_unique(m: &mut Machine, args: &[Word]) -> Result<()> {
         collector.seen.insert(key[..].into())
     };
     collector.extra_bytes += usize::from(is_new) * (16 + 8 * key.len());
-    if is_new { collect(m, args) } else { Ok(()) }
+    if is_new {
+        collector.items.push(m.heap.freeze(args[1])?);
+    }
+    Ok(())
 }
 
 fn has_collected(m: &Machine, args: &[Word]) -> Result<bool> {

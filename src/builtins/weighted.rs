@@ -1,7 +1,7 @@
 //! Fair conditioning: choosing by computed weights, asking for odds, and trying again from scratch.
 //!
 //! Weighing a goal's solutions makes a table. If nothing but its arguments can change what the goal
-//! gives, the table is kept, under the spelling of the goal. A kept table draws exactly as a new one would.
+//! gives, the table is kept, under its place in the code and the values of its variables. A kept table draws exactly as a new one would.
 
 use hashbrown::{HashMap, HashTable};
 
@@ -38,16 +38,11 @@ pub const ALL: &[Builtin] = &[
 ];
 
 pub const INTERNAL: &[Builtin] = &[
-    builtin("FindTable key", Test(|m, args| m.weight_tables.find(&m.heap, args[0]))),
-    builtin(
-        "FreeVariables key ?variables",
-        Function(|m, args| {
-            m.weight_tables.find(&m.heap, args[0])?;
-            Ok(m.heap.list(&m.weight_tables.variables.met))
-        }),
-    ),
+    builtin("FindTable site ?x…", Test(|m, key| m.weight_tables.find(&m.heap, key))),
+    builtin("DrawFromKept site ?x…", Test(|m, key| Ok(m.weight_tables.find(&m.heap, key)? && draw(m, &[])?))),
+    builtin("FreeVariables ?variables", Function(|m, _| Ok(m.heap.list(&m.weight_tables.variables.met)))),
     builtin("Weigh collector weight ?row owner", Effect(add_row)),
-    builtin("Tabulate collector key lasts", Effect(tabulate)),
+    builtin("Tabulate collector purpose ?goal site ?x…", Effect(tabulate)),
     builtin("DrawFromTable", Test(draw)),
     builtin("TableTotal ?total", Function(|m, _| m.float(m.weight_tables.current().total))),
     builtin("TableShare value ?p", Function(share)),
@@ -95,7 +90,14 @@ pub struct WeightTables {
 }
 
 fn hash(key: &[Word]) -> u64 {
-    key.iter().fold(0, |hash, &word| mix(hash, word))
+    mix(
+        0,
+        Word(
+            key.iter().fold(0, |hash: u64, word| {
+                (hash.rotate_left(23) ^ word.0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            }),
+        ),
+    )
 }
 
 impl Table {
@@ -106,11 +108,19 @@ impl Table {
 
 impl WeightTables {
     /// Spells a key, and looks for its table.
-    fn find(&mut self, heap: &crate::term::Heap, key: Word) -> Result<bool> {
+    fn find(&mut self, heap: &crate::term::Heap, key: &[Word]) -> Result<bool> {
         self.key.clear();
         self.variables.clear();
         (self.variables.with_links, self.variables.with_addresses) = (true, true);
-        heap.spell(key, Some(&mut self.variables), &mut self.key)?;
+        for &part in key {
+            if part.is_atomic() {
+                self.key.push(part);
+            } else if part.is_ref() {
+                self.key.push(self.variables.number(part));
+            } else {
+                heap.spell(part, Some(&mut self.variables), &mut self.key)?;
+            }
+        }
         self.found = self.by_key.find(hash(&self.key), |&table| *self.kept[table].key == self.key).copied();
         Ok(self.found.is_some())
     }
@@ -165,17 +175,17 @@ impl WeightTables {
 
 /// Finds or makes the table of `[weight goal answer…]`, and then runs `using` on it.
 fn weigh(x: &mut Expander, purpose: Purpose, args: &[Pattern], using: &str, more: &[&Pattern]) {
-    let key = x.variable();
-    x.unify(&key, &Pattern::List([&[Pattern::count(purpose as usize)], args].concat()));
+    let (site, variables) = (Pattern::count(x.compiler.code.new_site()), x.variables_of(args));
+    let key: Vec<_> = [&site].into_iter().chain(variables.parts()).collect();
     // Heads are weighed as a goal of `WeighHeads`, and what they read depends on their task.
     let is_known =
         args[1].parts().first().is_some_and(|callee| callee.as_atomic() != Some(super::named("WeighHeads")));
     let lasts =
-        if is_known { Word::bool(is_unchanging(x.compiler.effects_of(&args[1..2]))) } else { Word::NULL };
+        is_known.then(|| Pattern::Atomic(Word::bool(is_unchanging(x.compiler.effects_of(&args[1..2])))));
     let make = |x: &mut Expander| {
-        x.run("FindTable", &[&key]);
+        x.run("FindTable", &key);
         let row = match purpose {
-            Purpose::Draw => x.result_of("FreeVariables", &[&key]),
+            Purpose::Draw => x.result_of("FreeVariables", &[]),
             Purpose::Total => Pattern::Atomic(Word::NULL),
             Purpose::Shares => args[2].clone(),
         };
@@ -184,10 +194,25 @@ fn weigh(x: &mut Expander, purpose: Purpose, args: &[Pattern], using: &str, more
             x.goal(&args[1]);
             x.run("Weigh", &[&collector, &args[0], &row, &Pattern::Atomic(x.builtin)]);
         });
-        x.run("Tabulate", &[&collector, &key, &Pattern::Atomic(lasts)]);
+        x.run(
+            "Tabulate",
+            &[&[&collector, &Pattern::count(purpose as usize), lasts.as_ref().unwrap_or(&args[1])], &key[..]]
+                .concat(),
+        );
     };
-    x.nest(|x| Op::Unless(x.block(make)));
-    x.run(using, more);
+    let make_and_use = |x: &mut Expander| {
+        x.nest(|x| Op::Unless(x.block(make)));
+        x.run(using, more);
+    };
+    if purpose != Purpose::Draw {
+        return make_and_use(x);
+    }
+    x.nest(|x| {
+        Op::Unless(x.block(|x| {
+            x.run("DrawFromKept", &key);
+            make_and_use(x);
+        }))
+    });
 }
 
 fn chance_of(x: &mut Expander, args: &[Pattern]) {
@@ -213,15 +238,16 @@ fn add_row(m: &mut Machine, args: &[Word]) -> Result<()> {
     Ok(())
 }
 
+/// In place of the goal it gets whether the table will last, if the compiler could tell.
 fn tabulate(m: &mut Machine, args: &[Word]) -> Result<()> {
-    let (items, key) = (m.close_collector(args[0]).items, args[1]);
+    let (items, key) = (m.close_collector(args[0]).items, &args[3..]);
     let weighed = items
         .as_chunks::<2>()
         .0
         .iter()
         .map(|&[weight, row]| (m.symbols.as_number(weight).map_or(0.0, |number| number.float()), row));
     let (weights, mut rows): (Vec<f64>, Vec<Word>) = weighed.unzip();
-    let (purpose, mut shares) = (m.heap.cell(key, 0).index(), HashMap::new());
+    let (purpose, mut shares) = (args[1].index(), HashMap::new());
     if purpose == Purpose::Shares as usize {
         for (weight, &row) in weights.iter().zip(&rows) {
             *shares.entry(m.heap.key(row)?).or_default() += weight;
@@ -231,8 +257,7 @@ fn tabulate(m: &mut Machine, args: &[Word]) -> Result<()> {
     }
     let total = weights.iter().sum::<f64>() + 0.0;
     let weights = if purpose == Purpose::Draw as usize { Weights::new(weights) } else { Weights::Equal(0) };
-    let lasts =
-        args[2] == Word::TRUE || (args[2] == Word::NULL && is_unchanging_goal(m, m.heap.cell(key, 2)));
+    let lasts = args[2] == Word::TRUE || is_unchanging_goal(m, args[2]);
     let tables = &mut m.weight_tables;
     tables.find(&m.heap, key)?;
     let table = Table {
@@ -280,9 +305,7 @@ fn draw(m: &mut Machine, _: &[Word]) -> Result<bool> {
     }
     let row = m.heap.thaw(table.rows[m.chance.pick(&table.weights)]);
     for (offset, &variable) in variables.iter().enumerate() {
-        if !m.heap.unify(variable, m.heap.cell(row, offset))? {
-            return Ok(false);
-        }
+        m.heap.bind(variable, m.heap.cell(row, offset));
     }
     Ok(true)
 }

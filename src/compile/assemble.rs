@@ -21,6 +21,8 @@ pub struct Assembler<'c, 'a> {
     /// Each variable's slot, once it has a value.
     pub slots: Vec<Option<Slot>>,
     pub usage: Usage,
+    /// The label that this code is going to take the place of.
+    pub stub: Label,
     /// Stubs to turn into jumps to local labels.
     pub bridges: Vec<(Label, Label)>,
     instrs: Vec<(Instr, Span)>,
@@ -37,6 +39,7 @@ impl<'c, 'a> Assembler<'c, 'a> {
             fail: BACKTRACK,
             slots: Vec::new(),
             usage: Usage(Vec::new()),
+            stub: BACKTRACK,
             bridges: Vec::new(),
             instrs: Vec::new(),
             locals: Vec::new(),
@@ -55,6 +58,22 @@ impl<'c, 'a> Assembler<'c, 'a> {
     pub fn slot(&mut self) -> Slot {
         self.next_slot += 1;
         (self.next_slot - 1) as Slot
+    }
+
+    /// Keeps the slots up to this one for values that earlier code has put there.
+    pub fn reserve_through(&mut self, slot: Slot) {
+        self.next_slot = self.next_slot.max(usize::from(slot) + 1);
+    }
+
+    /// The `Split` that this code begins with, if nothing since can have made a choice point.
+    pub fn opening_split(&self) -> Option<[Slot; 3]> {
+        let is_simple = |&(mut instr, _): &(Instr, Span)| instr.frame_size().is_none();
+        match self.instrs.first() {
+            Some(&(Instr::Split { term, head, tail, .. }, _)) if self.instrs.iter().all(is_simple) => {
+                Some([term, head, tail])
+            }
+            _ => None,
+        }
     }
 
     pub fn operands(&mut self, operands: &[Operand]) -> Operands {
@@ -113,7 +132,9 @@ impl<'c, 'a> Assembler<'c, 'a> {
             if let Some(size) = instr.frame_size() {
                 *size = self.next_slot as Slot;
             }
-            if let Instr::Call { back, .. } | Instr::LastCall { back, .. } = &mut instr {
+            if let Instr::Call { back, .. } | Instr::LastCall { back, .. } | Instr::Recur { back, .. } =
+                &mut instr
+            {
                 *back = code.instrs.len() as Label + 1;
             }
             code.instrs.push(instr);

@@ -4,8 +4,8 @@ use super::assemble::Assembler;
 use super::emit::Owed;
 use super::op::Step;
 use super::{
-    BACKTRACK, Column, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Layer, Link, Operand, Operands, Search, Slot,
-    Version,
+    BACKTRACK, Column, Comparison, FIRST_ARGUMENT, Filter, INLINE_ARGUMENTS, Instr, Layer, Link, Op, Operand,
+    Operands, RowSearch, Search, Slot, Version,
 };
 use crate::builtins::{self, Builtin, Run};
 use crate::program::{Pattern, TaskId, Var};
@@ -44,8 +44,11 @@ impl Assembler<'_, '_> {
 
     pub fn arguments(&mut self, slots: &[Slot]) -> ([Slot; INLINE_ARGUMENTS], Operands) {
         let inline = std::array::from_fn(|position| slots.get(position).copied().unwrap_or(FIRST_ARGUMENT));
-        let more: Vec<_> = slots.iter().skip(INLINE_ARGUMENTS).map(|&slot| Operand::Slot(slot)).collect();
-        (inline, self.operands(&more))
+        let more = (FIRST_ARGUMENT..)
+            .zip(slots)
+            .skip(INLINE_ARGUMENTS)
+            .map(|(number, &slot)| Column { number, slot });
+        (inline, Operands::add(&mut self.compiler.code.columns, &more.collect::<Vec<_>>()))
     }
 
     pub fn call(&mut self, callee: Word, args: &[Pattern], direct: bool) {
@@ -98,7 +101,10 @@ impl Assembler<'_, '_> {
         }
         let target = self.target(callee, &results, direct);
         let (args, more) = self.arguments(&slots);
-        self.emit(Instr::LastCall { target, back: 0, size: 0, args, more });
+        self.emit(match self.opening_split().filter(|_| target == self.stub && more.len == 0) {
+            Some([term, head, tail]) => Instr::Recur { target, back: 0, args, term, head, tail },
+            None => Instr::LastCall { target, back: 0, size: 0, args, more },
+        });
     }
 
     pub fn apply(&mut self, link: Link, call: &[Pattern], last: bool) {
@@ -154,6 +160,7 @@ impl Assembler<'_, '_> {
                 _ => given.push(Column { number, slot: self.value(arg) }),
             }
         }
+        let filter = tests.first().and_then(|test| self.filter(test, &taken));
         let [given, taken] =
             [given, taken].map(|columns| Operands::add(&mut self.compiler.code.columns, &columns));
         if search != Search::Every {
@@ -168,11 +175,27 @@ impl Assembler<'_, '_> {
         let (cursor, next_row) = (self.slot(), self.label());
         self.emit(Instr::Lookup { facts, given, cursor });
         self.place(next_row);
-        self.emit(Instr::NextRow { facts, given, taken, cursor, fail: BACKTRACK });
+        self.emit(Instr::NextRow { facts, search: RowSearch { given, taken, cursor, filter } });
         self.fail = next_row;
         self.steps(tests);
         self.fail = BACKTRACK;
         self.emit(Instr::MoreRows { otherwise: next_row, cursor, size: 0 });
+    }
+
+    /// A test as a filter, if it compares a column that is taken with a value known before the search.
+    fn filter(&mut self, test: &Step, taken: &[Column]) -> Option<Filter> {
+        let Op::Compare(test, [a, b]) = &test.op else { return None };
+        let column = |side: &Pattern| {
+            taken.iter().find(|column| Some(column.slot) == side.as_var().and_then(|var| self.slots[var]))
+        };
+        let (number, test, bound) = match (column(a), column(b)) {
+            (Some(column), None) => (column.number, *test, b),
+            (None, Some(column)) => (column.number, Comparison { greater: !test.greater, ..*test }, a),
+            _ => return None,
+        };
+        let is_known =
+            bound.as_atomic().is_some() || bound.as_var().is_some_and(|var| self.slots[var].is_some());
+        is_known.then(|| Filter { column: Column { number, slot: self.value(bound) }, test })
     }
 
     pub fn entries(&mut self, task: TaskId, search: Search, args: &[Pattern]) {

@@ -90,11 +90,26 @@ impl Comparison {
     }
 }
 
-/// A column of a table, and the slot that it is compared with or copied to.
+/// A column of a table or a slot of a callee's frame, and the slot that goes with it in this one.
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
     pub number: u16,
     pub slot: Slot,
+}
+
+/// A comparison of a column with a slot that is going to be made of every row.
+#[derive(Clone, Copy, Debug)]
+pub struct Filter {
+    pub column: Column,
+    pub test: Comparison,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RowSearch {
+    pub given: Operands,
+    pub taken: Operands,
+    pub cursor: Slot,
+    pub filter: Option<Filter>,
 }
 
 /// What a search of rows is for.
@@ -279,6 +294,15 @@ pub enum Instr {
         args: [Slot; INLINE_ARGUMENTS],
         more: Operands,
     },
+    /// A last call of the running code, which begins with this `Split` and has made no choice point.
+    Recur {
+        target: Label,
+        back: Label,
+        args: [Slot; INLINE_ARGUMENTS],
+        term: Slot,
+        head: Slot,
+        tail: Slot,
+    },
     /// Calls a value that is known only now.
     Apply {
         call: Operands,
@@ -298,6 +322,13 @@ pub enum Instr {
     // Choosing a method or a branch.
     Switch {
         term: Slot,
+        table: Switch,
+    },
+    /// If the term is a short tuple whose first word and length are a key, copies its other cells to the
+    /// slots from `to` on, and jumps. Binds nothing.
+    SwitchTuple {
+        term: Slot,
+        to: Slot,
         table: Switch,
     },
     /// Takes a list apart, or jumps if it is anything else. Binds nothing.
@@ -364,10 +395,7 @@ pub enum Instr {
     /// Matches the next row that it can. Tests that follow it fail straight back to it.
     NextRow {
         facts: u32,
-        given: Operands,
-        taken: Operands,
-        cursor: Slot,
-        fail: Label,
+        search: RowSearch,
     },
     /// After those tests, makes the choice point for the rows that are left, if any are.
     MoreRows {
@@ -423,6 +451,12 @@ pub enum Instr {
         style: crate::text::Style,
     },
 
+    /// Adds a result to a collector, and backtracks for the next.
+    Collect {
+        collector: Slot,
+        value: Slot,
+    },
+
     // Built-ins written in Rust. `Answers` skips the next instruction, which is where it is retried.
     Native {
         builtin: &'static Builtin,
@@ -457,12 +491,12 @@ impl Instr {
             | MatchStructure { fail: label, .. }
             | Compare { fail: label, .. }
             | CompareAtomic { fail: label, .. }
-            | NextRow { fail: label, .. }
             | FirstRow { fail: label, .. }
             | MoreRows { otherwise: label, .. }
             | Native { fail: label, .. }
             | Call { target: label, .. }
             | LastCall { target: label, .. }
+            | Recur { target: label, .. }
             | Jump { to: label }
             | IfFluent { to: label, .. }
             | Split { otherwise: label, .. }
@@ -482,6 +516,7 @@ impl Instr {
                 | GiveAndReturn { .. }
                 | TokenAndReturn { .. }
                 | LastCall { .. }
+                | Recur { .. }
                 | Jump { .. }
                 | Backtrack
                 | Switch { .. }
@@ -552,6 +587,7 @@ pub struct Code {
     pub lotteries: Vec<Lottery>,
     pub facts: Vec<Facts>,
     pub plans: Vec<Arc<Plan>>,
+    sites_named: usize,
     pub(super) entries: HashMap<Version, Label>,
     pub(super) jobs: Vec<Option<(Job, Vec<Referrer>)>>,
     pub(super) facts_of: HashMap<TaskId, u32>,
@@ -576,12 +612,19 @@ impl Code {
             lotteries: Vec::new(),
             facts: Vec::new(),
             plans: Vec::new(),
+            sites_named: 0,
             entries: HashMap::new(),
             jobs: Vec::new(),
             facts_of: HashMap::new(),
             builtin_tasks: HashMap::new(),
             summaries: HashMap::new(),
         }
+    }
+
+    /// A number for a place in the code that keeps something between runs.
+    pub fn new_site(&mut self) -> usize {
+        self.sites_named += 1;
+        self.sites_named
     }
 
     /// Stands in for a job until it is reached.

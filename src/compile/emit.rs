@@ -108,6 +108,9 @@ impl Assembler<'_, '_> {
             Op::Cut(height) => Instr::Cut { height: self.value(height) },
             Op::Keep(height) => Instr::Keep { height: self.value(height) },
             Op::Rescue => Instr::Rescue,
+            Op::Collect([collector, value]) => {
+                Instr::Collect { collector: self.value(collector), value: self.value(value) }
+            }
         };
         self.emit(instr);
     }

@@ -13,12 +13,12 @@ use super::{BACKTRACK, Instr, Label, Op, Plan, Search, Slot};
 use crate::program::{Goal, GoalKind, Method, Needs, Pattern, Traits, Var};
 use crate::term::Word;
 
-/// An argument that is known to be a list, and the slots that its parts are already in.
+/// An argument that has been taken apart, and the first of the consecutive slots that hold its parts:
+/// the head and tail of a list, or the cells of a tuple after the first.
 #[derive(Clone, Copy)]
 pub struct Split {
     pub argument: usize,
-    pub head: Slot,
-    pub tail: Slot,
+    pub parts: Slot,
 }
 
 /// Variables that already have slots.
@@ -27,6 +27,14 @@ type Given = Vec<(Var, Slot)>;
 fn given_at(x: &mut Expander, given: &mut Given, slot: Slot) -> Pattern {
     given.push((x.new_var(), slot));
     Pattern::Var(given[given.len() - 1].0)
+}
+
+fn parts_after_split(parameter: Pattern) -> Vec<Pattern> {
+    match parameter {
+        Pattern::Cons(mut parts) if parts.len() > 2 => vec![parts.remove(0), Pattern::Cons(parts)],
+        Pattern::Cons(parts) => parts,
+        tuple => tuple.parts()[1..].to_vec(),
+    }
 }
 
 /// Skips a solution that an entry overrides, and remembers one that it should.
@@ -114,15 +122,13 @@ impl Assembler<'_, '_> {
             }
             args.push(given_at(&mut x, &mut given, slot));
             match (split.filter(|split| split.argument == position), parameter) {
-                (Some(split), Pattern::Cons(mut parts)) => {
-                    let first = parts.remove(0);
-                    let rest = if parts.len() == 1 { parts.remove(0) } else { Pattern::Cons(parts) };
-                    for (slot, part) in [(split.head, first), (split.tail, rest)] {
+                (Some(split), parameter) => {
+                    for (slot, part) in (split.parts..).zip(parts_after_split(parameter)) {
                         let found = given_at(&mut x, &mut given, slot);
                         x.unify(&found, &part);
                     }
                 }
-                (_, parameter) => x.unify(&args[args.len() - 1], &parameter),
+                (None, parameter) => x.unify(&args[args.len() - 1], &parameter),
             }
         }
         let this = Pattern::Atomic(plan.id.map_or(Word::NULL, |id| Word::method(id, index)));

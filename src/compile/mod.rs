@@ -26,6 +26,7 @@ pub use effects::Effects;
 pub use expand::Expander;
 pub use op::{Branching, Op};
 pub use plan::{Layer, Plan, Version};
+pub use switch::Switch;
 
 use crate::program::Definitions;
 use crate::term::{Heap, Symbols};

@@ -56,7 +56,7 @@ pub enum Op {
         steps: Vec<Step>,
         fallible: bool,
     },
-    /// If the first step, which is a test, fails, runs the others. They bind nothing.
+    /// If the first step, which is a test, fails, runs the others. They bind only variables that it names.
     Unless(Vec<Step>),
     Height(Var),
     /// A choice point that only marks the state.
@@ -64,6 +64,8 @@ pub enum Op {
     Cut(Pattern),
     Keep(Pattern),
     Rescue,
+    /// Adds the second to the collector that is the first, and fails.
+    Collect([Pattern; 2]),
 }
 
 #[derive(Clone, Debug)]
@@ -79,7 +81,7 @@ impl Op {
     pub fn patterns(&self) -> &[Pattern] {
         use Op::*;
         match self {
-            Unify(pair) | Differ(pair) | Compare(_, pair) | Compute(_, _, pair) => pair,
+            Unify(pair) | Collect(pair) | Differ(pair) | Compare(_, pair) | Compute(_, _, pair) => pair,
             RequireGround(args)
             | UnlessNew(_, args)
             | Now(_, _, args)

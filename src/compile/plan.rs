@@ -156,7 +156,9 @@ impl Compiler<'_> {
         let fluent = (version.layer == Layer::Fluent).then_some(Traits::PREDICATE.and(Traits::FLUENT));
         let traits = task.traits().and(fluent.unwrap_or_default());
         let plan = self.plan(task, Some(id), version.results, traits);
+        let stub = self.code.entry(version);
         let mut assembler = Assembler::new(self, plan);
+        assembler.stub = stub;
         if fluent.is_none() && assembler.compiler.defs.may_become_fluent(id) {
             let to = assembler.compiler.code.entry(Version { layer: Layer::Fluent, ..version });
             assembler.emit(Instr::IfFluent { task: id as u32, to });

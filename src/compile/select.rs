@@ -10,6 +10,7 @@ use super::switch::{Case, Shape, Switch};
 use super::{BACKTRACK, Compiler, FIRST_ARGUMENT, Instr, Label, Plan, Slot, Version};
 use crate::fault::Result;
 use crate::program::{Pattern, Traits};
+use crate::term::{Tag, WINDOW, Word};
 use crate::vm::Weights;
 
 /// Code that is compiled when it is first reached.
@@ -19,6 +20,8 @@ pub enum Job {
     Select(Arc<Plan>, Candidates),
     /// The candidates in turn, from this one on.
     Chain(Arc<Plan>, Arc<[u32]>, usize),
+    /// The candidates in turn, the first of them knowing that an argument has been taken apart.
+    Unpacked(Arc<Plan>, Arc<[u32]>, Split),
     /// One method of a lottery, and the address of the `Redraw` to go to if it fails.
     Drawn(Arc<Plan>, u32, Label),
     NoMethod(Arc<Plan>),
@@ -55,6 +58,10 @@ impl Compiler<'_> {
             Job::Enter(version) => self.enter(version),
             Job::Select(plan, candidates) => self.assemble(plan, |code| code.select(candidates)),
             Job::Chain(plan, methods, first) => self.assemble(plan, |code| code.chain(methods, first, None)),
+            Job::Unpacked(plan, methods, split) => self.assemble(plan, |code| {
+                code.reserve_through(split.parts + (WINDOW - 2) as Slot);
+                code.chain(methods, 0, Some(split));
+            }),
             Job::Drawn(plan, method, redraw) => {
                 self.assemble(plan, |code| code.method(method as usize, redraw, None))
             }
@@ -107,8 +114,11 @@ impl Assembler<'_, '_> {
             // Recursion down a list is so common that its case comes first, in line.
             let (head, tail, otherwise) = (self.slot(), self.slot(), self.label());
             self.emit(Instr::Split { term, head, tail, otherwise });
-            self.chain(for_lists.into(), 0, Some(Split { argument, head, tail }));
+            self.chain(for_lists.into(), 0, Some(Split { argument, parts: head }));
             self.place(otherwise);
+        }
+        if is_worth_a_switch && !is_random && !splits {
+            self.switch_tuples(argument, &methods, &shapes);
         }
         if is_worth_a_switch {
             self.switch(term, &positions, &shapes, Candidates { argument: argument + 1, ..candidates });
@@ -148,6 +158,42 @@ impl Assembler<'_, '_> {
             let shapes: Vec<_> = methods.iter().zip(&evaluated_from).map(shape).collect();
             shapes.iter().any(|&other| other != shapes[0]).then_some((argument, shapes))
         })
+    }
+
+    /// A short cut for tuples that start with a word, as terms like `[add ?a ?b]` do. It covers each
+    /// word that leads to few methods, the first of which spells the tuple out.
+    fn switch_tuples(&mut self, argument: usize, methods: &[u32], shapes: &[Shape]) {
+        if methods.len() > 64 {
+            return;
+        }
+        let plan = self.plan.clone();
+        let (mut keys, mut labels, mut parts) = (Vec::new(), vec![BACKTRACK; Case::ALL.len()], None);
+        for (&method, &shape) in methods.iter().zip(shapes) {
+            let may_match =
+                |(_, other): &(&u32, &Shape)| [shape, Shape::List, Shape::Anything].contains(other);
+            let rivals: Arc<[u32]> =
+                methods.iter().zip(shapes).filter(may_match).map(|(&method, _)| method).collect();
+            if let Pattern::List(cells) = &*plan.task.parameter(method as usize, argument)
+                && let [Pattern::Atomic(word), ..] = cells[..]
+                && matches!(shape, Shape::Key(_))
+                && word.is_symbol()
+                && cells.len() <= WINDOW
+                && rivals[0] == method
+                && self.telling_argument(&rivals, argument + 1).is_none()
+            {
+                let parts = *parts.get_or_insert_with(|| [(); WINDOW - 1].map(|()| self.slot())[0]);
+                keys.push(Switch::tuple_key(Word::pointer(Tag::Tuple, 0, cells.len()), word));
+                labels.push(self.compiler.code.stub(Job::Unpacked(
+                    plan.clone(),
+                    rivals,
+                    Split { argument, parts },
+                )));
+            }
+        }
+        if let Some(to) = parts {
+            let table = Switch::new(self.compiler.code, &keys, &labels);
+            self.emit(Instr::SwitchTuple { term: FIRST_ARGUMENT + argument as Slot, to, table });
+        }
     }
 
     fn switch(&mut self, term: Slot, positions: &[u32], shapes: &[Shape], rest: Candidates) {

@@ -57,8 +57,7 @@ impl Case {
     pub const ALL: [Case; 5] = [Case::Unbound, Case::SomeList, Case::OtherList, Case::Structure, Case::Other];
 }
 
-/// The bits of a tuple, which is no term's key.
-const NO_KEY: u64 = Tag::Tuple as u64;
+const NO_KEY: u64 = u64::MAX;
 
 /// A run of the pooled labels: one for each [`Case`], and then an open hash table of the keys.
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +87,7 @@ impl Switch {
     fn home(self, key: u64) -> usize {
         self.first as usize
             + Case::ALL.len()
-            + ((key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize
+            + (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize
     }
 
     /// Where in the pool of labels to find the one for this argument.
@@ -112,13 +111,27 @@ impl Switch {
         } else {
             return case(Case::Structure);
         };
+        self.place_of(keys, key).unwrap_or(case(otherwise))
+    }
+
+    #[inline(always)]
+    pub fn place_of(self, keys: &[u64], key: u64) -> Option<usize> {
         let mut place = self.home(key);
         while keys[place] != key {
+            std::hint::cold_path();
             if keys[place] == NO_KEY {
-                return case(otherwise);
+                return None;
             }
             place += 1;
         }
-        place
+        Some(place)
+    }
+
+    /// A word's tag and length, with the symbol in the cell that it would point at. Only a tuple can
+    /// have a tuple's key, so the word need not be checked first.
+    #[inline(always)]
+    pub fn tuple_key(pointer: Word, first: Word) -> u64 {
+        let is_symbol = first.0 as u32 == Word::BLANK.0 as u32;
+        if is_symbol { pointer.moved_to(first.address()).0 } else { 0 }
     }
 }

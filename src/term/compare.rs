@@ -14,6 +14,31 @@ pub fn mix(hash: u64, word: Word) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
+/// A stack that allocates nothing for the shallow terms that are usual.
+#[derive(Default)]
+struct Waiting {
+    len: usize,
+    first: [Word; 8],
+    rest: Vec<Word>,
+}
+
+impl Waiting {
+    #[inline(always)]
+    fn push(&mut self, term: Word) {
+        match self.first.get_mut(self.len) {
+            Some(place) => *place = term,
+            None => self.rest.push(term),
+        }
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<Word> {
+        self.len = self.len.checked_sub(1)?;
+        self.first.get(self.len).copied().or_else(|| self.rest.pop())
+    }
+}
+
 /// Numbers variables in the order met, so that terms can be compared up to renaming.
 #[derive(Clone, Default)]
 pub struct Variables {
@@ -35,7 +60,8 @@ impl Variables {
         self.has_addresses = false;
     }
 
-    fn number(&mut self, variable: Word) -> Word {
+    #[inline]
+    pub fn number(&mut self, variable: Word) -> Word {
         let early = self.met.iter().take(Self::FEW).position(|&met| met == variable);
         let number = early.or_else(|| self.numbers.get(&variable).copied()).unwrap_or_else(|| {
             if self.met.len() >= Self::FEW {
@@ -57,7 +83,7 @@ impl Heap {
         wanted: impl Fn(Word) -> bool,
     ) -> Result<bool> {
         let mut budget = self.budget();
-        let mut waiting = Vec::new();
+        let mut waiting = Waiting::default();
         let mut next = Some(self.resolve(term));
         while let Some(term) = next {
             if wanted(term) {
@@ -119,7 +145,7 @@ impl Heap {
         out: &mut Vec<Word>,
     ) -> Result<()> {
         let mut budget = self.budget();
-        let mut waiting = Vec::new();
+        let mut waiting = Waiting::default();
         let mut next = Some(term);
         while let Some(term) = next {
             let term = self.resolve(term);
@@ -161,7 +187,7 @@ impl Heap {
                     }
                     budget.spend(features.len())?;
                     out.extend(features.iter().map(|&(name, _)| name));
-                    waiting.extend(features.iter().map(|&(_, value)| value));
+                    features.iter().for_each(|&(_, value)| waiting.push(value));
                 }
             }
             next = next.or_else(|| waiting.pop());

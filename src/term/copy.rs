@@ -8,7 +8,7 @@ use super::{Address, Heap, Tag, Word};
 use crate::fault::Result;
 
 impl Heap {
-    #[inline]
+    #[inline(always)]
     pub fn freeze(&mut self, term: Word) -> Result<Word> {
         let term = self.resolve(term);
         if term.is_settled() { Ok(term) } else { self.freeze_above(term, 0) }

@@ -6,6 +6,7 @@
 //! global costs nothing. Both areas lie in one ring, the store at its far end.
 
 use std::cell::Cell;
+use std::hint::cold_path;
 
 use super::unify::Meeting;
 use super::{Address, ObjectKind, Tag, Word};
@@ -88,6 +89,23 @@ impl Heap {
         let address = self.allocate(WINDOW);
         self.top = address + count as Address;
         (address, self.window_mut(address))
+    }
+
+    /// Whether two equally long tuples plainly hold different words in some place. Most that fail to
+    /// unify do, and this finds it without binding anything that would have to be undone.
+    #[inline(always)]
+    pub(super) fn cells_clash(&self, a: Word, b: Word) -> bool {
+        let cells = |tuple: Word| &self.ring[tuple.address() as u32 as usize & self.mask..][..a.len()];
+        let (left, right) = (cells(a), cells(b));
+        let mut offset = 0;
+        while offset < left.len().min(16) {
+            let (a, b) = (Word(left[offset]), Word(right[offset]));
+            if b.is(Tag::Atom) && a.is(Tag::Atom) && a != b {
+                return true;
+            }
+            offset += 1;
+        }
+        false
     }
 
     /// Unifies as much of two equally long tuples as needs no recursion, deferring pairs of compound terms.
@@ -244,14 +262,12 @@ impl Heap {
     #[inline(always)]
     pub fn resolve(&self, mut word: Word) -> Word {
         if word.is_ref() {
-            loop {
-                let next = self.get(word.address());
-                let is_last = next == word || !next.is_ref();
-                word = next;
-                if is_last {
-                    break;
-                }
+            let mut next = self.get(word.address());
+            while next != word && next.is_ref() {
+                cold_path();
+                (word, next) = (next, self.get(next.address()));
             }
+            word = next;
         }
         word
     }
@@ -267,13 +283,16 @@ impl Heap {
     #[inline(always)]
     pub fn undo_to(&mut self, mark: usize) {
         if self.trail.len() > mark {
-            let (ring, mask) = (&mut self.ring[..=self.mask], self.mask);
-            for &address in &self.trail[mark..] {
-                ring[address as u32 as usize & mask] = Word::reference(address).0;
-            }
-            while self.trail.len() > mark {
-                self.trail.pop();
-            }
+            self.unbind(mark);
+        }
+    }
+
+    #[inline(never)]
+    fn unbind(&mut self, mark: usize) {
+        while self.trail.len() > mark
+            && let Some(address) = self.trail.pop()
+        {
+            self.variable_at(address);
         }
     }
 

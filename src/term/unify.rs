@@ -90,6 +90,14 @@ impl Heap {
 
     #[inline(never)]
     fn unify_compounds(&mut self, a: Word, b: Word) -> Result<bool> {
+        if a.is(Tag::Tuple) && b.is(Tag::Tuple) && (a.len() != b.len() || self.cells_clash(a, b)) {
+            return Ok(false);
+        }
+        self.unify_fully(a, b)
+    }
+
+    #[inline(never)]
+    fn unify_fully(&mut self, a: Word, b: Word) -> Result<bool> {
         self.pending.clear();
         if !self.unify_parts(a, b) {
             return Ok(false);

@@ -58,7 +58,7 @@ impl Choices {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn keep(&mut self, height: usize, log: usize, text: usize) {
         if self.all.get(height).is_some_and(|choice| (choice.log, choice.text) != (log as u32, text as u32)) {
             self.all[height..]

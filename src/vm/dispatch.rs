@@ -10,12 +10,14 @@ use super::Machine;
 use super::choices::Choice;
 use super::cursor::Cursor;
 use super::frame::Frame;
+use super::rows::{Verdict, rows_left};
 use crate::compile::{
-    BACKTRACK, Comparison, EXHAUSTED, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Label, Operand, Slot,
+    BACKTRACK, Column, Comparison, EXHAUSTED, FIRST_ARGUMENT, INLINE_ARGUMENTS, Instr, Label, RowSearch,
+    Slot, Switch,
 };
 use crate::fault::{Fault, Result};
 use crate::syntax::ast::Operator;
-use crate::term::{AtomKind, Heap, Symbols, Tag, WINDOW, Word, mix};
+use crate::term::{AtomKind, Heap, Symbols, Tag, WINDOW, Word};
 
 /// Why the inner loop stopped.
 pub enum Exit {
@@ -29,13 +31,6 @@ pub enum Exit {
 }
 
 const FIRST_EXTRA: Slot = FIRST_ARGUMENT + INLINE_ARGUMENTS as Slot;
-/// A cursor over rows holds the next position in this many bits, and the end above them.
-const POSITION_BITS: usize = 30;
-
-#[inline(always)]
-fn rows_left(cursor: Word) -> (usize, usize) {
-    (cursor.index() & ((1 << POSITION_BITS) - 1), cursor.index() >> POSITION_BITS)
-}
 
 #[inline(always)]
 fn give(stack: &[Cell<u64>], heap: &mut Heap, destination: Word, value: Word) {
@@ -47,11 +42,23 @@ fn give(stack: &[Cell<u64>], heap: &mut Heap, destination: Word, value: Word) {
 }
 
 #[inline(never)]
-fn pass_extra(from: Frame, to: Frame, extra: &[Operand]) {
-    for (slot, operand) in (FIRST_EXTRA..).zip(extra) {
-        if let Operand::Slot(source) = *operand {
-            to.set(slot, from.get(source));
-        }
+fn append(output: &mut Vec<Word>, tokens: &[Word]) {
+    for &token in tokens {
+        output.push(token);
+    }
+}
+
+#[inline(never)]
+fn take_more(heap: &Heap, cells: Word, frame: Frame, to: Slot, count: u8) {
+    for offset in 2..count {
+        frame.set(to + Slot::from(offset), heap.cell(cells, offset.into()));
+    }
+}
+
+#[inline(never)]
+fn pass_extra(from: Frame, to: Frame, extra: &[Column]) {
+    for argument in extra {
+        to.set(argument.number, from.get(argument.slot));
     }
 }
 
@@ -74,10 +81,10 @@ fn compare(heap: &Heap, symbols: &Symbols, a: Word, test: Comparison, b: Word) -
 impl Machine {
     #[inline(never)]
     pub(super) fn dispatch(&mut self) -> Exit {
-        let Machine { heap, symbols, state, chance, output, record, choices, code, arguments, .. } = self;
+        let Machine { heap, symbols, state, chance, output, record, choices, code, .. } = self;
         let stack = self.stack.cells();
-        let (mut pc, mut fp) = (Cursor::new(&code.instrs, self.pc), self.fp);
-        let Some(mut frame) = Frame::at(stack, fp) else { return Exit::Slow };
+        let mut pc = Cursor::new(&code.instrs, self.pc);
+        let Some(mut frame) = Frame::at(stack, self.fp) else { return Exit::Slow };
 
         let exit = 'run: loop {
             macro_rules! stop {
@@ -130,28 +137,35 @@ impl Machine {
                     }
                 };
             }
-            macro_rules! enter {
-                ($target:expr, $base:expr, $callee:expr, $args:expr, $more:expr) => {
+            // The frames may be the same, so the first arguments are all read before anything is written.
+            macro_rules! pass_arguments {
+                ($args:expr, $callee:expr, $meanwhile:block) => {
                     let [a, b, c, d] = *$args;
                     let (a, b, c, d) = (frame.get(a), frame.get(b), frame.get(c), frame.get(d));
-                    if $more.len > 0 {
-                        cold_path();
-                        pass_extra(frame, $callee, $more.of(&code.operands));
-                    }
-                    (fp, frame) = ($base, $callee);
-                    frame.set(FIRST_ARGUMENT, a);
-                    frame.set(FIRST_ARGUMENT + 1, b);
-                    frame.set(FIRST_ARGUMENT + 2, c);
-                    frame.set(FIRST_ARGUMENT + 3, d);
-                    pc = pc.at($target as usize);
-                    burn_fuel!(fp + usize::from(FIRST_EXTRA) + usize::from($more.len));
+                    $meanwhile
+                    $callee.set(FIRST_ARGUMENT, a);
+                    $callee.set(FIRST_ARGUMENT + 1, b);
+                    $callee.set(FIRST_ARGUMENT + 2, c);
+                    $callee.set(FIRST_ARGUMENT + 3, d);
+                };
+            }
+            macro_rules! enter {
+                ($target:expr, $base:expr, $callee:expr, $args:expr, $more:expr) => {
+                    pass_arguments!($args, $callee, {
+                        if $more.len > 0 {
+                            cold_path();
+                            pass_extra(frame, $callee, $more.of(&code.columns));
+                        }
+                    });
+                    (self.fp, frame, pc) = ($base, $callee, pc.at($target as usize));
+                    burn_fuel!(self.fp + usize::from(FIRST_EXTRA) + usize::from($more.len));
                     continue 'run;
                 };
             }
             macro_rules! leave {
                 () => {{
                     let (address, caller) = frame.link();
-                    (pc, fp, frame) = (pc.at(address), caller, frame_at!(caller));
+                    (pc, self.fp, frame) = (pc.at(address), caller, frame_at!(caller));
                     continue 'run;
                 }};
             }
@@ -159,8 +173,8 @@ impl Machine {
                 ($otherwise:expr, $size:expr, $trail:expr) => {
                     choices.push(Choice {
                         otherwise: $otherwise as Label,
-                        fp: fp as u32,
-                        protected: fp as u32 + u32::from($size),
+                        fp: self.fp as u32,
+                        protected: self.fp as u32 + u32::from($size),
                         heap: heap.top(),
                         trail: $trail as u32,
                         log: state.log.len() as u32,
@@ -232,7 +246,7 @@ impl Machine {
                         if gives { give(stack, heap, frame.get(to), term) } else { frame.set(to, term) }
                     }
 
-                    Instr::Destination { slot } => frame.set(slot, Word::count(fp + usize::from(slot))),
+                    Instr::Destination { slot } => frame.set(slot, Word::count(self.fp + usize::from(slot))),
                     Instr::Give { to, value } => give(stack, heap, frame.get(to), frame.get(value)),
                     Instr::GiveAndReturn { to, value } => {
                         give(stack, heap, frame.get(to), frame.get(value));
@@ -275,10 +289,13 @@ impl Machine {
                             let &[one, two, ..] = heap.window(term.address() + first as i32);
                             frame.set(to, Word(one));
                             frame.set(to.wrapping_add(1), Word(two));
-                            for offset in 2..u16::from(count) {
-                                frame.set(
-                                    to.wrapping_add(offset),
-                                    heap.cell(term, first + usize::from(offset)),
+                            if count > 2 {
+                                take_more(
+                                    heap,
+                                    term.moved_to(term.address() + first as i32),
+                                    frame,
+                                    to,
+                                    count,
                                 );
                             }
                         } else {
@@ -324,26 +341,51 @@ impl Machine {
                     Instr::CompareAtomic { test, a, b, fail } => compare!(frame.get(a), test, b, fail),
 
                     Instr::Call { target, back, size, result, ref args, more } => {
-                        let base = (fp + usize::from(size)).max(choices.protected());
+                        let base = (self.fp + usize::from(size)).max(choices.protected());
                         let callee = frame_at!(base);
-                        frame.set(result, Word::count(fp + usize::from(result)));
-                        callee.set_link(back as usize, fp);
+                        frame.set(result, Word::count(self.fp + usize::from(result)));
+                        callee.set_link(back as usize, self.fp);
                         enter!(target, base, callee, args, more);
                     }
                     Instr::LastCall { target, back, size, ref args, more } => {
-                        let (mut base, mut callee) = (fp, frame);
-                        if choices.protected() > fp {
-                            base = (fp + usize::from(size)).max(choices.protected());
+                        let (mut base, mut callee) = (self.fp, frame);
+                        if choices.protected() > self.fp {
+                            base = (self.fp + usize::from(size)).max(choices.protected());
                             callee = frame_at!(base);
                         }
                         callee.inherit_link(frame, back as usize);
                         enter!(target, base, callee, args, more);
+                    }
+                    Instr::Recur { target, back, ref args, term, head, tail } => {
+                        frame.inherit_link(frame, back as usize);
+                        pass_arguments!(args, frame, {});
+                        pc = pc.at(target as usize);
+                        burn_fuel!(self.fp + usize::from(FIRST_EXTRA));
+                        let list = frame.get(term);
+                        if !list.is(Tag::Pair) {
+                            continue 'run;
+                        }
+                        let &[first, rest, ..] = heap.window(list.address());
+                        frame.set(head, Word(first));
+                        frame.set(tail, Word(rest));
                     }
                     Instr::Return => leave!(),
                     Instr::Jump { to } => jump!(to),
 
                     Instr::Switch { term, table } => {
                         jump!(code.labels[table.place_for(&code.keys, heap, frame.get(term))])
+                    }
+                    Instr::SwitchTuple { term, to, table } => {
+                        let tuple = value!(term);
+                        let cells = heap.window(tuple.address());
+                        if let Some(place) =
+                            table.place_of(&code.keys, Switch::tuple_key(tuple, Word(cells[0])))
+                        {
+                            frame.set(to, Word(cells[1]));
+                            frame.set(to.wrapping_add(1), Word(cells[2]));
+                            frame.set(to.wrapping_add(2), Word(cells[3]));
+                            jump!(code.labels[place]);
+                        }
                     }
                     Instr::Split { term, head, tail, otherwise } => match heap.split(value!(term)) {
                         Some((first, rest)) => {
@@ -379,19 +421,28 @@ impl Machine {
                     Instr::Backtrack => break 'step BACKTRACK,
 
                     Instr::Lookup { facts, given, cursor } => {
-                        let rows =
-                            code.facts[facts as usize].find(frame.row_key(heap, given.of(&code.columns)));
-                        require!(!rows.is_empty(), BACKTRACK);
-                        frame.set(cursor, Word::count(rows.end << POSITION_BITS | rows.start));
+                        require!(
+                            frame.find_rows(
+                                heap,
+                                &mut code.facts[facts as usize],
+                                given.of(&code.columns),
+                                cursor
+                            ),
+                            BACKTRACK
+                        );
                         self.mark = heap.trail.len();
                     }
-                    Instr::NextRow { facts, given, taken, cursor, fail } => {
+                    Instr::NextRow { facts, search: RowSearch { given, taken, cursor, filter } } => {
+                        let facts = &code.facts[facts as usize];
+                        if let Some(filter) = filter {
+                            frame.skip_rows(facts, filter, cursor);
+                        }
                         let (position, end) = rows_left(frame.get(cursor));
-                        require!(position < end, fail);
+                        require!(position < end, BACKTRACK);
                         frame.set(cursor, Word(frame.get(cursor).0 + Word::int(1).0));
-                        let row = code.facts[facts as usize].row(position);
+                        let (given, taken) = (given.of(&code.columns), taken.of(&code.columns));
                         require!(
-                            frame.match_row(heap, given.of(&code.columns), taken.of(&code.columns), row),
+                            frame.match_row(heap, given, taken, facts.row(position)),
                             pc.address() as Label
                         );
                     }
@@ -402,15 +453,19 @@ impl Machine {
                         }
                     }
                     Instr::FirstRow { facts, given, taken, absent, fail } => {
-                        let facts = &mut code.facts[facts as usize];
                         let (given, taken) = (given.of(&code.columns), taken.of(&code.columns));
-                        let (mut rows, before) = (facts.find(frame.row_key(heap, given)), heap.trail.len());
-                        while !rows.is_empty() && !frame.match_row(heap, given, taken, facts.row(rows.start))
-                        {
-                            heap.undo_to(before);
-                            rows.start += 1;
-                        }
-                        require!(rows.is_empty() == absent, fail);
+                        require!(
+                            frame.first_row(heap, &mut code.facts[facts as usize], given, taken) != absent,
+                            fail
+                        );
+                    }
+                    Instr::Collect { collector, value } => {
+                        let before = heap.bottom();
+                        let result = attempt!(heap.freeze(frame.get(value)));
+                        self.collectors[frame.get(collector).index()].items.push(result);
+                        // A large result must not wait for the fuel to run out before it counts as memory.
+                        self.meter.spend((before - heap.bottom()) as usize);
+                        break 'step BACKTRACK;
                     }
 
                     Instr::Read { to, global } => {
@@ -422,36 +477,22 @@ impl Machine {
                         state.assign(global as usize, or_slowly!(value.is_settled().then_some(value)));
                     }
                     Instr::Entry { task, args, holds, denied, missing } => {
-                        let table = &state.tables[task as usize];
-                        let (key, value) = args.of(&code.operands).split_at(table.key_width);
-                        let mut hash = 0;
-                        for &operand in key {
-                            match frame.value(operand, heap) {
-                                word if word.is_atomic() => hash = mix(hash, word),
-                                _ => {
-                                    pc = pc.next();
-                                    continue 'run;
-                                }
-                            }
+                        match attempt!(frame.consult(
+                            heap,
+                            &state.tables[task as usize],
+                            args.of(&code.operands)
+                        )) {
+                            Verdict::Holds => jump!(holds),
+                            Verdict::Denied => jump!(denied),
+                            Verdict::Missing => jump!(missing),
+                            Verdict::Unknown => {}
                         }
-                        let found = table.search(hash, |cells| frame.holds(heap, key, cells));
-                        jump!(match (found.map(|row| table.last_and_status(row)), value) {
-                            (None, _) => missing,
-                            (Some((_, Word::FALSE)), _) => denied,
-                            (Some(_), []) => holds,
-                            (Some((last, _)), &[value, ..]) => {
-                                let last = heap.thaw(last);
-                                if attempt!(frame.match_cell(heap, value, last)) { holds } else { denied }
-                            }
-                        });
                     }
                     Instr::Now { task, args, holds } => {
-                        arguments.clear();
-                        for &operand in args.of(&code.operands) {
-                            let value = frame.value(operand, heap);
-                            arguments.push(or_slowly!(value.is_settled().then_some(value)));
-                        }
-                        attempt!(state.now(heap, task as usize, arguments, holds));
+                        or_slowly!(
+                            attempt!(frame.store_entry(heap, state, task, args.of(&code.operands), holds))
+                                .then_some(())
+                        );
                     }
 
                     Instr::Token { token } => output.push(token),
@@ -460,9 +501,7 @@ impl Machine {
                         leave!();
                     }
                     Instr::Tokens { start, len } => {
-                        for &token in &code.tokens[start as usize..start as usize + len as usize] {
-                            output.push(token);
-                        }
+                        append(output, &code.tokens[start as usize..start as usize + len as usize]);
                     }
                     Instr::Print { value, style } => match value!(value) {
                         word if word.as_atom(AtomKind::Symbol) > Word::HYPHEN.as_atom(AtomKind::Symbol) => {
@@ -506,11 +545,11 @@ impl Machine {
                 record.truncate(choice.record as usize);
             }
             pc = pc.at(choice.otherwise as usize);
-            fp = choice.fp as usize;
-            frame = frame_at!(fp);
+            self.fp = choice.fp as usize;
+            frame = frame_at!(self.fp);
             burn_fuel!(choice.protected as usize);
         };
-        (self.pc, self.fp) = (pc.address() + usize::from(!matches!(exit, Exit::Refuel(_))), fp);
+        self.pc = pc.address() + usize::from(!matches!(exit, Exit::Refuel(_)));
         exit
     }
 }

@@ -40,6 +40,7 @@ pub struct Facts {
     indexes: Vec<Index>,
     /// The rows of every group of every index, each group in the order of trying.
     listed: Vec<u32>,
+
     /// For a random task, by the start of the group.
     weights: HashMap<usize, Weights>,
 }
@@ -96,9 +97,10 @@ impl Facts {
         self.listed[position] as usize
     }
 
+    /// The row, and whatever follows it.
     #[inline(always)]
     pub fn row(&self, position: usize) -> &[Word] {
-        self.task.row(self.method(position))
+        &self.task.rows.cells[self.method(position) * self.task.arity..]
     }
 
     pub fn weights(&mut self, group: Range<usize>) -> &Weights {

@@ -1,8 +1,7 @@
 //! Building and matching the cells of a term, as an instruction's operands describe them.
 
-use super::RowKey;
 use super::frame::Frame;
-use crate::compile::{Column, Operand};
+use crate::compile::Operand;
 use crate::fault::Result;
 use crate::term::{Address, Heap, Tag, Word};
 
@@ -21,7 +20,7 @@ impl Frame<'_> {
         heap.set(cell, word);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn build(self, heap: &mut Heap, tag: Tag, cells: &[Operand]) -> Word {
         let address = heap.allocate(cells.len());
         let mut cell = address;
@@ -41,41 +40,6 @@ impl Frame<'_> {
             Operand::Slot(slot) => return heap.unify(self.get(slot), cell),
         }
         Ok(true)
-    }
-
-    /// Whether the operands' values are these atomic ones.
-    #[inline(always)]
-    pub fn holds(self, heap: &mut Heap, operands: &[Operand], cells: &[Word]) -> bool {
-        for (column, &operand) in operands.iter().enumerate() {
-            if self.value(operand, heap) != cells[column] {
-                return false;
-            }
-        }
-        true
-    }
-
-    #[inline(always)]
-    pub fn row_key(self, heap: &Heap, given: &[Column]) -> RowKey {
-        let mut key = RowKey::default();
-        for column in given {
-            key.add(column.number, heap.resolve(self.get(column.slot)));
-        }
-        key
-    }
-
-    /// Matches a row of atomic values.
-    #[inline(always)]
-    pub fn match_row(self, heap: &mut Heap, given: &[Column], taken: &[Column], row: &[Word]) -> bool {
-        for column in given {
-            let (value, cell) = (self.get(column.slot), row[usize::from(column.number)]);
-            if value != cell && !heap.unify_atomic(value, cell) {
-                return false;
-            }
-        }
-        for column in taken {
-            self.set(column.slot, row[usize::from(column.number)]);
-        }
-        true
     }
 
     #[inline(never)]
@@ -112,7 +76,7 @@ impl Frame<'_> {
         Ok(term.is_nil() && cells.is_empty())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn match_pair(self, heap: &mut Heap, term: Word, cells: &[Operand]) -> Result<bool> {
         let term = heap.resolve(term);
         if let (Some((head, tail)), &[first, second]) = (heap.split(term), cells) {

@@ -24,6 +24,7 @@ mod limits;
 mod matching;
 mod output;
 mod record;
+mod rows;
 mod script;
 mod slow;
 mod state;

@@ -98,14 +98,14 @@ impl State {
     }
 
     /// Stores an entry of frozen arguments as true or false, which makes its task a fluent.
-    #[inline]
+    #[inline(always)]
     pub fn now(&mut self, heap: &Heap, task: TaskId, args: &[Word], holds: bool) -> Result<()> {
         self.tables[task].became_fluent = true;
         self.store(heap, task, args, if holds { Word::NIL } else { Word::FALSE })
     }
 
     /// The status is `false`, or the text that the entry prints.
-    #[inline(never)]
+    #[inline(always)]
     pub fn store(&mut self, heap: &Heap, task: TaskId, args: &[Word], status: Word) -> Result<()> {
         let table = &mut self.tables[task];
         let hash = table.hash(heap, args)?;

@@ -1,0 +1,136 @@
+//! The instructions that search rows and entries. They stay out of the inner loop, whose registers their
+//! own loops would otherwise take.
+
+use std::hint::cold_path;
+
+use super::entries::Entries;
+use super::frame::Frame;
+use super::{Facts, RowKey, State};
+use crate::compile::{Column, Filter, Operand, Slot};
+use crate::fault::Result;
+use crate::term::{Heap, Word, mix};
+
+/// A cursor over rows holds the next position in this many bits, and the end above them.
+const POSITION_BITS: usize = 30;
+
+#[inline(always)]
+pub fn rows_left(cursor: Word) -> (usize, usize) {
+    (cursor.index() & ((1 << POSITION_BITS) - 1), cursor.index() >> POSITION_BITS)
+}
+
+/// What a task's entries say about a call.
+pub enum Verdict {
+    Holds,
+    Denied,
+    Missing,
+    /// The key is not atomic, so it takes a search to tell.
+    Unknown,
+}
+
+impl Frame<'_> {
+    #[inline(always)]
+    fn row_key(self, heap: &Heap, given: &[Column]) -> RowKey {
+        let mut key = RowKey::default();
+        for column in given {
+            key.add(column.number, heap.resolve(self.get(column.slot)));
+        }
+        key
+    }
+
+    #[inline(always)]
+    pub fn match_row(self, heap: &mut Heap, given: &[Column], taken: &[Column], row: &[Word]) -> bool {
+        for column in given {
+            let (value, cell) = (self.get(column.slot), row[usize::from(column.number)]);
+            if value != cell {
+                cold_path();
+                if !heap.unify_atomic(value, cell) {
+                    return false;
+                }
+            }
+        }
+        for column in taken {
+            self.set(column.slot, row[usize::from(column.number)]);
+        }
+        true
+    }
+
+    /// Says whether any row may match.
+    #[inline(never)]
+    pub fn find_rows(self, heap: &Heap, facts: &mut Facts, given: &[Column], cursor: Slot) -> bool {
+        let rows = facts.find(self.row_key(heap, given));
+        self.set(cursor, Word::count(rows.end << POSITION_BITS | rows.start));
+        !rows.is_empty()
+    }
+
+    /// Moves the cursor past the rows that a comparison is sure to reject.
+    #[inline(never)]
+    pub fn skip_rows(self, facts: &Facts, Filter { column, test }: Filter, cursor: Slot) {
+        let ((start, end), bound) = (rows_left(self.get(cursor)), self.get(column.slot));
+        let mut position = start;
+        while position < end
+            && let cell = facts.row(position)[usize::from(column.number)]
+            && cell.both_ints(bound)
+            && !test.accepts_integers(cell, bound)
+        {
+            position += 1;
+        }
+        self.set(cursor, Word::count(self.get(cursor).index() + (position - start)));
+    }
+
+    #[inline(never)]
+    pub fn first_row(self, heap: &mut Heap, facts: &mut Facts, given: &[Column], taken: &[Column]) -> bool {
+        let mark = heap.trail.len();
+        for position in facts.find(self.row_key(heap, given)) {
+            if self.match_row(heap, given, taken, facts.row(position)) {
+                return true;
+            }
+            heap.undo_to(mark);
+        }
+        false
+    }
+
+    #[inline(never)]
+    pub fn consult(self, heap: &mut Heap, table: &Entries, args: &[Operand]) -> Result<Verdict> {
+        let (key, value) = args.split_at(table.key_width);
+        let (mut words, mut hash) = ([Word::NULL; 4], 0);
+        let Some(words) = words.get_mut(..key.len()) else { return Ok(Verdict::Unknown) };
+        for position in 0..words.len() {
+            words[position] = self.value(key[position], heap);
+            if !words[position].is_atomic() {
+                return Ok(Verdict::Unknown);
+            }
+            hash = mix(hash, words[position]);
+        }
+        let Some(row) = table.find(heap, hash, words) else { return Ok(Verdict::Missing) };
+        let holds = match (table.last_and_status(row), value) {
+            ((_, Word::FALSE), _) => false,
+            (_, []) => true,
+            ((last, _), &[value, ..]) => {
+                let last = heap.thaw(last);
+                self.match_cell(heap, value, last)?
+            }
+        };
+        Ok(if holds { Verdict::Holds } else { Verdict::Denied })
+    }
+
+    /// Stores an entry if its arguments need no freezing, and says whether it did.
+    #[inline(never)]
+    pub fn store_entry(
+        self,
+        heap: &mut Heap,
+        state: &mut State,
+        task: u32,
+        args: &[Operand],
+        holds: bool,
+    ) -> Result<bool> {
+        let mut words = [Word::NULL; 6];
+        let Some(words) = words.get_mut(..args.len()) else { return Ok(false) };
+        for position in 0..words.len() {
+            words[position] = self.value(args[position], heap);
+            if !words[position].is_settled() {
+                return Ok(false);
+            }
+        }
+        state.now(heap, task as usize, words, holds).map(|()| true)
+    }
+}
