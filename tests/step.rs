@@ -27,6 +27,11 @@ fn tests_of_the_libraries() {
 }
 
 #[test]
+fn scripts_about_the_language() {
+    assert_sound(entries("tests/scripts"));
+}
+
+#[test]
 fn examples_of_the_built_ins() {
     let tasks = Loader::new().load().unwrap().engine().tasks();
     let builtins = tasks.iter().filter(|task| matches!(task.origin, Origin::Builtin { .. }));

@@ -23,7 +23,7 @@ pub const ALL: &[Builtin] = &[
         .example("[Nth [ale mead rum] 1 ?drink] ?drink", "Mead"),
     builtin("Cons ?first ?rest ?list", Expand(|x, args| x.unify(&args[2], &Pattern::Cons(args[..2].to_vec()))))
         .doc("True when ?list is ?first followed by ?rest."),
-    builtin("Reversed list ?reversed", Function(|m, args| rearranged(m, args[0], |_, items| Ok(items.reverse()))))
+    builtin("Reversed list ?reversed", Function(|m, args| rearranged(m, args[0], |_, items| Ok(items.into_iter().rev().collect()))))
         .doc("The list backwards.")
         .example("[Reversed [a b c] ?list] ?list", "[c b a]")
         .replaceable(),
@@ -66,7 +66,9 @@ fn member(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
         _ => item == element || item.is_ref() || element.is_ref(),
     };
     let mut view = heap.view(list);
-    let Some(element) = view.find(might_match) else { return Ok(false) };
+    let found = view.find(might_match);
+    m.meter.spend(view.passed());
+    let Some(element) = found else { return Ok(false) };
     let rest = view.rest;
     if heap.split(rest).is_some() {
         m.retry_with(rest);
@@ -86,9 +88,11 @@ fn position(m: &mut Machine, list: Word, item: Word) -> Result<Option<usize>> {
     let mut view = m.heap.view(list);
     for (position, element) in view.by_ref().enumerate() {
         if m.heap.identical(element, item)? {
+            m.meter.spend(position);
             return Ok(Some(position));
         }
     }
+    m.meter.spend(view.passed());
     m.len_of_list(view.rest).map(|_| None).map_err(|_| m.expected("a list", list))
 }
 
@@ -121,18 +125,16 @@ fn nth(m: &mut Machine, args: &[Word]) -> Result<bool> {
 pub(super) fn rearranged(
     m: &mut Machine,
     list: Word,
-    change: impl FnOnce(&mut Machine, &mut Vec<Word>) -> Result<()>,
-) -> Result<Word> {
-    let mut items = m.list_arg(list)?;
-    change(m, &mut items)?;
-    Ok(m.heap.list(&items))
+    change: impl FnOnce(&mut Machine, Vec<Word>) -> Result<Vec<Word>>) -> Result<Word> {
+ let items = m.list_arg(list).and_then(|items| change(m, items))?;
+Ok(m.heap.list(&items))
 }
 
 fn first_of(m: &Machine, item: Word) -> Result<Word> {
     m.heap.view(item).next().ok_or_else(|| m.expected("a list that starts with its key", item))
 }
 
-fn sort(m: &mut Machine, items: &mut [Word], key: impl Fn(&Machine, Word) -> Result<Word>) -> Result<()> {
+fn sort(m: &mut Machine, items: Vec<Word>, key: impl Fn(&Machine, Word) -> Result<Word>) -> Result<Vec<Word>> {
     let mut keyed = items.iter().map(|&item| Ok((key(m, item)?, item))).collect::<Result<Vec<_>>>()?;
     if keyed.iter().all(|(key, _)| key.as_int().is_some()) {
         keyed.sort_by_key(|(key, _)| key.as_int());
@@ -143,19 +145,14 @@ fn sort(m: &mut Machine, items: &mut [Word], key: impl Fn(&Machine, Word) -> Res
             .try_for_each(|&(key, _)| m.heap.order(key, key, &m.symbols).and(m.meter.interrupt.check()))?;
         keyed.sort_by(|a, b| m.heap.order(a.0, b.0, &m.symbols).unwrap_or(std::cmp::Ordering::Equal));
     }
-    items.iter_mut().zip(keyed).for_each(|(item, (_, sorted))| *item = sorted);
-    Ok(())
+    Ok(keyed.into_iter().map(|(_, item)| item).collect())
 }
 
-fn distinct(m: &mut Machine, items: &mut Vec<Word>) -> Result<()> {
-    let (mut seen, mut bytes) = (HashSet::new(), 0);
-    for item in std::mem::take(items) {
+fn distinct(m: &mut Machine, items: Vec<Word>) -> Result<Vec<Word>> { let (mut kept, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0); for item in items {
         let key = m.heap.key(item)?;
         bytes += 8 * key.len();
         m.afford(bytes).and(m.meter.interrupt.check())?;
-        items.extend(seen.insert(key).then_some(item));
-    }
-    Ok(())
+        kept.extend(seen.insert(key).then_some(item)); } Ok(kept)
 }
 
 fn concatenated(m: &mut Machine, args: &[Word]) -> Result<Word> {

@@ -58,13 +58,13 @@ pub const INTERNAL: &[Builtin] = &[
         }),
     ),
     builtin("Rounds collector ?term", Answers(rounds)),
-    builtin("Close collector", Effect(|m, args| Ok(_ = m.close_collector(args[0])))),
+    builtin("Close collector", Effect(|m, args| { m.close_collector(args[0]); Ok(()) })),
     builtin("SwitchToBodies collector", Effect(switch_to_bodies)).effects(Effects::ANY),
     builtin("ResumeBodies collector", Effect(resume_bodies)).effects(Effects::ANY),
     builtin("SaveBodies collector height", Effect(save_bodies)),
     builtin(
         "Stash collector start",
-        Effect(|m, args| Ok(add(m, args[0], Moment::of_text(m.output_since(args[1].index()).into_owned())))),
+        Effect(|m, args| { add(m, args[0], Moment::of_text(m.output_since(args[1].index()).into_owned())); Ok(()) }),
     ),
     builtin("PrintStashed collector separator last", Effect(print_stashed)).effects(Effects::PRINTS),
     builtin("Frontier search", Answers(frontier)),
@@ -84,7 +84,8 @@ fn each(x: &mut Expander, args: &[Pattern], strict: bool, body: Body) {
         return in_one_state(x, strict, &|x| x.goals(generator), body);
     }
     let collector = x.result_of("Open", &[]);
-    if strict || !x.optimises() {
+    // A strict loop stops early, so its rounds can be gathered first only if that is sure to end well.
+    if !x.optimises() || (strict && !x.only_searches(&generator[0])) {
         return in_two_states(x, strict, &collector, &generator[0], body);
     }
     let variables = x.variables_of(generator);
@@ -92,7 +93,7 @@ fn each(x: &mut Expander, args: &[Pattern], strict: bool, body: Body) {
         x.goals(generator);
         x.run("KeepRound", &[&collector, &variables]);
     });
-    in_one_state(x, false, &|x| x.run("Rounds", &[&collector, &variables]), body);
+    in_one_state(x, strict, &|x| x.run("Rounds", &[&collector, &variables]), body);
     x.run("Close", &[&collector]);
 }
 

@@ -309,6 +309,11 @@ impl<'c, 'a> Expander<'c, 'a> {
         true
     }
 
+    /// Whether a goal does nothing but search rows or entries.
+    pub fn only_searches(&self, goal: &Pattern) -> bool {
+        self.task_of(goal).is_some_and(|task| self.search_of(task, &goal.parts()[1..]).is_some())
+    }
+
     /// The search that does all that a call would, if there is one.
     fn search_of(&self, id: TaskId, args: &[Pattern]) -> Option<Op> {
         let defs = self.compiler.defs;

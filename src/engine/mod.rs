@@ -164,9 +164,11 @@ impl Engine {
     fn try_with(&mut self, query: &Arc<Query>, chance: Chance) -> (Outcome, Chance) {
         let (own, options) = (std::mem::replace(&mut self.machine.chance, chance), self.machine.host.options);
         let search_limit = self.machine.meter.default_search_limit;
+        let fluents = self.machine.state.new_fluents.len();
         self.begin(query.clone());
         let outcome = self.next_solution();
         self.abandon();
+        self.machine.state.forget_fluents(fluents);
         (self.machine.host.options, self.machine.meter.default_search_limit) = (options, search_limit);
         (outcome, std::mem::replace(&mut self.machine.chance, own))
     }

@@ -62,6 +62,7 @@ impl Variables {
 
     #[inline]
     pub fn number(&mut self, variable: Word) -> Word {
+        
         let early = self.met.iter().take(Self::FEW).position(|&met| met == variable);
         let number = early.or_else(|| self.numbers.get(&variable).copied()).unwrap_or_else(|| {
             if self.met.len() >= Self::FEW {
@@ -100,7 +101,15 @@ impl Heap {
                 match term.tag() {
                     Tag::Structure => self.features(term).try_for_each(|(_, value)| visit(value))?,
                     Tag::Pair => {
-                        self.view(term).try_for_each(&mut visit).and_then(|()| visit(self.end_of(term)))?
+                        // A settled tail needs no look, so adding to a stored list does not walk it.
+                        let mut view = self.view(term);
+                        while let Some(element) = view.next() {
+                            visit(element)?;
+                            if view.rest.is_settled() {
+                                break;
+                            }
+                        }
+                        visit(view.rest)?
                     }
                     _ => self.cells(term).try_for_each(visit)?,
                 }

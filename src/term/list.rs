@@ -12,6 +12,14 @@ pub struct ListView<'h> {
     allowed: usize,
 }
 
+impl ListView<'_> {
+    /// About how many elements have been taken.
+    #[inline]
+    pub fn passed(&self) -> usize {
+        self.heap.size() + 1 - self.allowed
+    }
+}
+
 impl Iterator for ListView<'_> {
     type Item = Word;
 

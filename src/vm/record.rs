@@ -1,7 +1,7 @@
 //! The call record: the methods entered on the current path, for the tasks that anything asks about.
 //!
 //! Each entry is chained to the one before it of the same task, and to the one before it with the same
-//! arguments. Calls that were not all atomic when entered share one chain for each task.
+//! arguments. Calls with more than atoms and short lists of them share one chain for each task.
 
 use hashbrown::HashMap;
 
@@ -9,6 +9,9 @@ use crate::term::{Heap, Word, mix};
 
 /// A position in the record, plus one. 0 is the end of a chain.
 pub type Link = usize;
+
+/// A longer list is not hashed, or recursion down one would be quadratic.
+const SHORT: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -45,7 +48,11 @@ fn loose_key(task: Word) -> u64 {
 
 fn exact_key(heap: &Heap, call: Word) -> Option<u64> {
     heap.list_len(call)?;
-    heap.view(call).try_fold(3, |hash, part| part.is_atomic().then(|| mix(hash, part)))
+    let add = |hash, part: Word| part.is_atomic().then(|| mix(hash, part));
+    heap.view(call).try_fold(3, |hash, part| {
+        let is_short_list = || heap.skip(part, SHORT).1.is_nil();
+        add(hash, part).or_else(|| is_short_list().then(|| heap.view(part).try_fold(!hash, add))?)
+    })
 }
 
 impl Record {

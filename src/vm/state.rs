@@ -62,6 +62,8 @@ pub struct State {
     pub tree: Tree,
     /// How to undo each change, oldest first.
     pub log: Vec<Change>,
+    /// The tasks that `now` has made fluents, in order. Backtracking leaves them so.
+    pub new_fluents: Vec<TaskId>,
     entry_cells: usize,
 }
 
@@ -100,8 +102,17 @@ impl State {
     /// Stores an entry of frozen arguments as true or false, which makes its task a fluent.
     #[inline(always)]
     pub fn now(&mut self, heap: &Heap, task: TaskId, args: &[Word], holds: bool) -> Result<()> {
-        self.tables[task].became_fluent = true;
+        if !std::mem::replace(&mut self.tables[task].became_fluent, true) {
+            self.new_fluents.push(task);
+        }
         self.store(heap, task, args, if holds { Word::NIL } else { Word::FALSE })
+    }
+
+    /// Takes back all but the first so many of the new fluents, after a run that is to leave no trace.
+    pub fn forget_fluents(&mut self, kept: usize) {
+        for task in self.new_fluents.drain(kept.min(self.new_fluents.len())..) {
+            self.tables[task].became_fluent = false;
+        }
     }
 
     /// The status is `false`, or the text that the entry prints.
