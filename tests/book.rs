@@ -181,7 +181,9 @@ fn generated_pages() -> Vec<(PathBuf, String)> {
 
 fn written_pages() -> Vec<Page> {
     let generated = generated_pages();
-    let (mut pages, mut waiting) = (Vec::new(), vec![PathBuf::from("README.md"), PathBuf::from("book/src")]);
+    let (mut pages, mut waiting) = (Vec::new(), entries(""));
+    waiting.retain(|path| repository().join(path).is_file());
+    waiting.push("book/src".into());
     while let Some(path) = waiting.pop() {
         let file = repository().join(&path);
         if file.is_dir() {

@@ -71,7 +71,7 @@ fn check(case: &Case) -> Result<(), String> {
 }
 
 fn ask<'a>(folder: &Folder, command: &str, queries: impl IntoIterator<Item = &'a str>) -> Done {
-    let mut command = folder.command(&format!("{command} . --format json --seed 1 --timeout 60"));
+    let mut command = folder.command(&format!("{command} . --format json --seed 1"));
     finish(command.args(queries.into_iter().flat_map(|query| ["-q", query])))
 }
 

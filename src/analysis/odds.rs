@@ -11,10 +11,8 @@ use serde::Serialize;
 use super::subject::{Subject, plain};
 use crate::{Coverage, Diagnostic, Engine, Error, ErrorKind, Outcome, Value};
 
-/// How many paths are followed before judging whether to go on to [`Odds::MAX_RUNS`].
-const TRIAL_RUNS: u64 = 10_000;
-/// A trial that covers less probability than this points to a hundred times more paths than that.
-const HOPELESS_SHARE: f64 = TRIAL_RUNS as f64 / (100 * Odds::MAX_RUNS) as f64;
+/// How many paths are followed before first judging whether to go on.
+const FIRST_RUNS: u64 = 1000;
 
 /// The outcomes of a query, likeliest first.
 #[derive(Clone, Debug, Serialize)]
@@ -124,20 +122,21 @@ impl Odds {
         subject: Option<&Subject>,
         max_runs: Option<u64>,
     ) -> Result<Result<Odds, Coverage>, Error> {
-        let mut follow = |runs| {
-            let mut tally = Tally::new(subject.cloned());
-            let coverage = engine.enumerate(query, runs, |p, outcome| tally.add(p, outcome))?;
-            Ok::<_, Error>((coverage, tally))
-        };
-        let (mut coverage, mut tally) = follow(max_runs.unwrap_or(TRIAL_RUNS))?;
-        // Inside `SampleUntil` no probability is known until the end, so a total of 0 says nothing.
-        let is_hopeless = tally.total > 0.0 && tally.total < HOPELESS_SHARE;
-        if coverage == Coverage::TooMany && max_runs.is_none() && !is_hopeless {
-            (coverage, tally) = follow(Odds::MAX_RUNS)?;
-        }
-        match coverage {
-            Coverage::Exact => tally.into_odds(None).map(Ok),
-            obstacle => Ok(Err(obstacle)),
+        // Unless the limit is given, it starts low and rises for as long as an end is in sight.
+        let mut runs = max_runs.unwrap_or(FIRST_RUNS);
+        loop {
+            let (mut tally, mut paths) = (Tally::new(subject.cloned()), Vec::new());
+            let coverage = engine.enumerate(query, runs, |p, outcome| {
+                tally.add(p, outcome);
+                paths.push(p);
+            })?;
+            match coverage {
+                Coverage::Exact => return tally.into_odds(None).map(Ok),
+                Coverage::TooMany if max_runs.is_none() && runs < Odds::MAX_RUNS && !is_hopeless(&paths) => {
+                    runs = Odds::MAX_RUNS.min(4 * runs);
+                }
+                obstacle => return Ok(Err(obstacle)),
+            }
         }
     }
 
@@ -163,6 +162,13 @@ impl Odds {
     pub fn margin(&self, share: f64) -> Option<f64> {
         self.samples.map(|samples| margin(share, samples as f64))
     }
+}
+
+/// Whether the later paths of an unfinished walk are so unlikely that, at their rate, it would take a
+/// hundred times [`Odds::MAX_RUNS`]. The very last may have been cut short, and so says nothing.
+fn is_hopeless(paths: &[f64]) -> bool {
+    let later = paths[paths.len() / 2..].split_last().map_or(&[][..], |(_, whole)| whole);
+    later.iter().sum::<f64>() < later.len() as f64 / (100 * Odds::MAX_RUNS) as f64
 }
 
 /// Whether an error lies in how the query was written or stopped, and so is not one of its outcomes.

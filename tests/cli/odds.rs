@@ -82,6 +82,8 @@ fn a_vast_space_is_sampled_but_a_large_one_is_not() {
     let dice = |count| format!("-q '{}'", "[RandomIntegerInclusive 1 6 ?] ".repeat(count));
     assert_eq!(report(&Folder::empty(), &dice(6))["exact"], true);
     assert_eq!(report(&Folder::empty(), &dice(30))["exact"], false);
+    let wide = dice(30).replacen("1 6", "1 20000", 1);
+    assert_eq!(report(&Folder::empty(), &wide)["exact"], false);
     let fair = "-q 'SampleUntil [And [RandomIntegerInclusive 1 150 ?a] [RandomIntegerInclusive 1 150 ?b]] [= ?a ?b]'";
     assert_eq!(report(&Folder::empty(), fair)["exact"], true);
 }
