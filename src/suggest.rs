@@ -14,8 +14,8 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let edits = |candidate: &str| match candidate.to_lowercase() {
         candidate if candidate == lower => Some(0),
         candidate if allowed == 0 || candidate.chars().count().abs_diff(length) > allowed => None,
-        // Changing one letter of three makes another word, not a slip: `Ann` is not meant for `And`.
-        candidate if length == 3 && strsim::hamming(&lower, &candidate) == Ok(1) => None,
+        // So many short names are one letter apart that it says nothing: `Ann` is no slip for `And`.
+        other if length == 3 && other != candidate && strsim::hamming(&lower, &other) == Ok(1) => None,
         candidate => Some(strsim::osa_distance(&lower, &candidate)).filter(|&edits| edits <= allowed),
     };
     let mut near: Vec<(usize, &str)> = candidates
@@ -46,6 +46,7 @@ mod tests {
     fn short_words_are_not_slips_for_each_other() {
         assert!(closest("A", ["B", "An"]).is_empty());
         assert_eq!(closest("Cat", ["Dog", "Cut", "Cart"]), ["Cart"]);
+        assert_eq!(closest("agr", ["age"]), ["age"]);
     }
 
     #[test]

@@ -108,12 +108,22 @@ impl<'m> Loading<'m> {
             Some((stem, extension)) if extension.eq_ignore_ascii_case("csv") => {
                 self.table(stem, &source.text, file)
             }
-            _ => syntax::parse(&source.text, file, &mut |parsed| match parsed {
-                Ok(decl) => self.declaration(decl, &source.text),
-                Err(problem) => self.report(problem),
-            }),
+            _ => self.declarations(&source.text, file),
         }
         (self.group, self.recent) = (outer_group, None);
+    }
+
+    fn declarations(&mut self, text: &str, file: u32) {
+        let mut parser = syntax::Parser::new(text, file);
+        while let Some(parsed) = parser.next() {
+            match parsed {
+                Ok(decl) => {
+                    self.declaration(decl, text);
+                    self.further_facts(&mut parser);
+                }
+                Err(problem) => self.report(problem),
+            }
+        }
     }
 
     fn declaration(&mut self, mut decl: Decl, text: &str) {
@@ -203,10 +213,7 @@ impl<'m> Loading<'m> {
             return;
         }
         if self.machine.defs.tasks[id].method_count() == Word::MAX_LEN {
-            return self.report(
-                Problem::error(format!("a task can have at most {} methods", Word::MAX_LEN))
-                    .at(decl.span, ""),
-            );
+            return self.report(too_many_methods(decl.span));
         }
         let (method, calls) = self.lower(decl, weight, text, shared);
         let task = self.defs().task_mut(id);
@@ -281,6 +288,10 @@ impl<'m> Loading<'m> {
         }
         self.errors.push(diagnostic);
     }
+}
+
+fn too_many_methods(at: Span) -> Problem {
+    Problem::error(format!("a task can have at most {} methods", Word::MAX_LEN)).at(at, "")
 }
 
 fn arity_clash(task: &Task, arity: usize, span: Span) -> Problem {

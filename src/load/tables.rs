@@ -1,10 +1,12 @@
 //! Methods that come from tables and from folders.
 
+use std::sync::Arc;
+
 use super::Loading;
 use crate::diagnostic::{Problem, Source, Span};
 use crate::program::{TaskId, Traits};
 use crate::syntax::ast::{Decl, DeclKind, Name};
-use crate::syntax::{TableEvent, parse_table};
+use crate::syntax::{Parser, Plain, PlainRows, TableEvent, parse_table};
 use crate::term::{Lifetime, Word};
 
 impl Loading<'_> {
@@ -19,6 +21,7 @@ impl Loading<'_> {
                     .for_each(|id| _ = self.defs().task_mut(id).annotated.add(Traits::TABULAR));
                 tasks.push((id, name));
             }
+            Ok(TableEvent::Rows(rows)) => tasks[0].0.into_iter().for_each(|id| self.plain_rows(id, rows)),
             Ok(TableEvent::Row { task, weight, args, body, span }) => {
                 if let (Some(id), name) = &tasks[task]
                     && !(body.is_empty() && self.add_row(*id, args, weight, span))
@@ -34,6 +37,33 @@ impl Loading<'_> {
                 }
             }
         });
+    }
+
+    /// Takes in bulk any plain facts that go on with the task just added to.
+    pub(super) fn further_facts(&mut self, parser: &mut Parser) {
+        let Some(id) = self.recent.filter(|_| self.group.is_none()) else { return };
+        while let Some(rows) =
+            parser.plain_facts(&self.machine.defs.tasks[id].name, self.machine.defs.tasks[id].arity)
+        {
+            self.plain_rows(id, rows);
+        }
+    }
+
+    fn plain_rows(&mut self, id: TaskId, rows: &PlainRows) {
+        if self.machine.defs.tasks[id].method_count() + rows.spans.len() > Word::MAX_LEN {
+            return self.report(super::too_many_methods(rows.spans[0]));
+        }
+        let symbols = &mut self.machine.symbols;
+        self.row.clear();
+        self.row.extend(rows.cells.iter().map(|&cell| match cell {
+            Plain::Int(value) => Word::int(value),
+            Plain::Word(word) => symbols.intern(word, Lifetime::Program),
+        }));
+        let task = Arc::make_mut(&mut self.machine.defs).task_mut(id);
+        for ((cells, &weight), &span) in self.row.chunks_exact(task.arity).zip(&rows.weights).zip(&rows.spans)
+        {
+            task.push_row(cells, weight, span);
+        }
     }
 
     pub(super) fn folder_structure(&mut self, id: TaskId, decl: &Decl) {

@@ -13,6 +13,7 @@ mod hindsight;
 mod lexer;
 mod mistakes;
 mod page;
+mod plain;
 mod spelling;
 mod table;
 #[cfg(test)]
@@ -24,6 +25,8 @@ lalrpop_util::lalrpop_mod!(
     grammar
 );
 
+use std::collections::VecDeque;
+
 use ast::{Decl, DeclKind, Item};
 use builder::Builder;
 use context::{Extent, Outline, Scanner};
@@ -31,6 +34,8 @@ pub use hindsight::{stranded_line, swallowed_head};
 pub use mistakes::brief;
 pub use page::ANNOTATIONS;
 use page::Page;
+use plain::Layout;
+pub use plain::{Plain, PlainRows};
 pub use spelling::{capitalised, tokenize_text};
 pub use table::{TableEvent, parse_table};
 
@@ -51,24 +56,58 @@ pub const MAX_ERRORS: usize = 100;
 /// Reads a file, giving its declarations and its problems in order.
 ///
 /// A declaration whose body is broken follows its problems, with no body. One whose head is broken is left out.
-pub fn parse<'s>(text: &'s str, file: u32, each: &mut dyn FnMut(Result<Decl<'s>, Problem>)) {
-    let page = Page { text, file };
-    let mut scanner = Scanner::new(page);
-    let mut errors = ErrorCount::default();
-    while !scanner.is_finished() && !errors.is_too_many() {
-        let outline = scanner.declaration();
-        let mut declaration = outline.and_then(|outline| build(page, outline, &mut scanner));
-        scanner.settle();
-        if !scanner.problems.is_empty() {
-            if let Some(declaration) = declaration.as_mut().filter(|_| has_error(&scanner.problems)) {
+pub struct Parser<'s> {
+    page: Page<'s>,
+    scanner: Scanner<'s>,
+    errors: ErrorCount,
+    /// What has been read but not yet given.
+    ready: VecDeque<Result<Decl<'s>, Problem>>,
+    rows: PlainRows<'s>,
+}
+
+impl<'s> Parser<'s> {
+    pub fn new(text: &'s str, file: u32) -> Self {
+        let page = Page { text, file };
+        let (errors, ready, rows) = Default::default();
+        Parser { page, scanner: Scanner::new(page), errors, ready, rows }
+    }
+
+    /// The next batch of plain facts for this task, if that is what follows the declaration just given.
+    pub fn plain_facts(&mut self, task: &str, arity: usize) -> Option<&PlainRows<'s>> {
+        let mut position = self.scanner.position();
+        position += usize::from(self.page.text[position..].starts_with('\n'));
+        if !self.page.text[position..].starts_with(task) || !plain::is_plain_name(task) {
+            return None;
+        }
+        let layout = Layout { name: task, has_weight: false, arity, separator: b' ' };
+        self.rows.read(self.page, &mut position, layout).then(|| {
+            self.scanner.seek::<()>(position);
+            &self.rows
+        })
+    }
+}
+
+impl<'s> Iterator for Parser<'s> {
+    type Item = Result<Decl<'s>, Problem>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.ready.is_empty() && !self.scanner.is_finished() && !self.errors.is_too_many() {
+            let outline = self.scanner.declaration();
+            let mut declaration = outline.and_then(|outline| build(self.page, outline, &mut self.scanner));
+            self.scanner.settle();
+            if let Some(declaration) = declaration.as_mut().filter(|_| has_error(&self.scanner.problems)) {
                 declaration.body.clear();
             }
-            scanner.problems.drain(..).for_each(|problem| errors.report(problem, &mut |p| each(Err(p))));
+            let problems = self.scanner.problems.drain(..).filter_map(|problem| self.errors.admit(problem));
+            self.ready.extend(problems.map(Err).chain(declaration.map(Ok)));
         }
-        if let Some(declaration) = declaration {
-            each(Ok(declaration));
-        }
+        self.ready.pop_front()
     }
+}
+
+/// Gives everything in a file to `each`.
+pub fn parse<'s>(text: &'s str, file: u32, each: &mut dyn FnMut(Result<Decl<'s>, Problem>)) {
+    Parser::new(text, file).for_each(each);
 }
 
 fn build<'s>(
@@ -116,12 +155,13 @@ impl ErrorCount {
         self.0 >= MAX_ERRORS
     }
 
-    fn report(&mut self, problem: Problem, deliver: &mut dyn FnMut(Problem)) {
+    /// The problem, if it is still worth giving.
+    fn admit(&mut self, problem: Problem) -> Option<Problem> {
         if self.is_too_many() {
-            return;
+            return None;
         }
         self.0 += usize::from(problem.severity == Severity::Error);
         let last_words = || format!("That makes {MAX_ERRORS} errors, so the rest of this file was not read.");
-        deliver(if self.is_too_many() { problem.note(last_words()) } else { problem });
+        Some(if self.is_too_many() { problem.note(last_words()) } else { problem })
     }
 }

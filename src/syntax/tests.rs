@@ -132,6 +132,48 @@ fn cells_are_read_as_spreadsheets_write_them() {
     );
 }
 
+fn kind_of(plain: Plain) -> TermKind {
+    match plain {
+        Plain::Int(value) => TermKind::Int(value),
+        Plain::Word(word) => TermKind::Word(word.into()),
+    }
+}
+
+#[test]
+fn plain_rows_mean_what_the_full_parser_makes_of_them() {
+    let cells = "a Ab a_1 _ é aé 0 7 007 0x1F 3rd 1.5 -1 true empty ?x a:b a-b 999999999999999999 1000000000000000000";
+    let mut plain_count = 0;
+    for (first, second) in
+        cells.split(' ').flat_map(|first| cells.split(' ').map(move |second| (first, second)))
+    {
+        let facts = format!("Row a b.\nRow {first} {second}.\n");
+        let mut parser = Parser::new(&facts, 0);
+        parser.next();
+        if let Some(plain) = parser.plain_facts("Row", 2) {
+            let full = read(&facts).0.remove(1);
+            assert!(
+                full.args.into_iter().map(|arg| arg.kind).eq(plain.cells.iter().copied().map(kind_of)),
+                "{facts}"
+            );
+            assert_eq!((&plain.spans, full.body.len()), (&vec![full.span], 0));
+            plain_count += 1;
+        }
+        // The first row of a table is always read in full.
+        let table = format!("[#],A,B\n2,{first},{second}\n2,{first},{second}\n");
+        let mut full = Vec::new();
+        parse_table("row", &table, 0, &mut |event| match event.unwrap() {
+            TableEvent::Row { args, .. } => full = args.iter().map(|arg| arg.kind.clone()).collect(),
+            TableEvent::Rows(plain) => {
+                assert_eq!(plain.cells.iter().copied().map(kind_of).collect::<Vec<_>>(), full, "{table}");
+                assert_eq!(plain.weights, [2.0]);
+                plain_count += 1;
+            }
+            TableEvent::Task { .. } => {}
+        });
+    }
+    assert_eq!(plain_count, 5 * 5 + 6 * 6);
+}
+
 #[test]
 fn any_jumble_of_syntax_is_read_or_refused_at_real_places() {
     const PIECES: &str = "[·]·(·)·{·}·\"·\"\"·“·”·|·| ·\\·#·#1·\n·\n\n·\n  · ·:·.·,·;·A·A:·A:\n·B ?x: ·a·é·?x·^A·1·-1·\

@@ -74,6 +74,10 @@ impl<'s> Scanner<'s> {
         }
     }
 
+    pub fn position(&self) -> usize {
+        self.lexer.position()
+    }
+
     pub fn is_finished(&self) -> bool {
         self.lexer.rest().is_empty()
     }
@@ -201,7 +205,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// Goes on from another place, with nothing to show for the last one.
-    fn seek<T>(&mut self, position: usize) -> Option<T> {
+    pub fn seek<T>(&mut self, position: usize) -> Option<T> {
         self.lexer = Lexer::new(self.page.text, position);
         None
     }

@@ -2,6 +2,7 @@
 
 use super::rows::Cell;
 use crate::diagnostic::{Problem, Span};
+use crate::syntax::brief;
 use crate::syntax::page::Page;
 
 const TITLE_ADVICE: &str = "the first row must be the header; if it is a title, remove it";
@@ -22,6 +23,14 @@ pub fn bad_weight(at: Span) -> Problem {
     Problem::error("a weight must be a number, and not below 0")
         .at(at, "in the `[#]` column")
         .help("write a number such as `3` or `0.5`, or leave the cell empty for 1")
+}
+
+pub fn ambiguous_point(page: Page, grouped: Span, comma: Span) -> Problem {
+    let written = brief(page.written(grouped));
+    Problem::warning(format!("the `.` in `{written}` is read as a decimal point"))
+        .at(grouped, "not read as thousands")
+        .at(comma, "though this table has decimal commas")
+        .help("save the table with no separators between thousands")
 }
 
 pub fn misplaced_column(at: Span, message: &str, fix: &str) -> Problem {

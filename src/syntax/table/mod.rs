@@ -10,6 +10,7 @@ use values::Values;
 
 use super::ast::{Item, Name, Term};
 use super::page::Page;
+use super::plain::{Layout, PlainRows};
 use super::{ErrorCount, capitalised, has_error};
 use crate::diagnostic::{Problem, Span};
 
@@ -20,6 +21,8 @@ pub enum TableEvent<'r, 's> {
     Task { name: Name<'s>, arity: usize, has_text: bool },
     /// A method. `task` counts the `Task` events from 0.
     Row { task: usize, weight: f64, args: &'r [Term<'s>], body: &'r [Item<'s>], span: Span },
+    /// Methods of the first task.
+    Rows(&'r PlainRows<'s>),
 }
 
 type Listener<'l, 's> = dyn FnMut(Result<TableEvent<'_, 's>, Problem>) + 'l;
@@ -53,12 +56,13 @@ fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(
     drop_empty_end(page, &mut header, 0);
     let mut table = Table {
         columns: columns(page, &header)?,
-        values: Values { page, decimal_commas: rows.separator == b';', problems: Vec::new() },
+        values: Values::new(page, rows.separator == b';'),
         args: Vec::new(),
     };
     let span = page.between(header[0].start, header[header.len() - 1].end);
     table.declare(Name { text: capitalised(name).into(), span }, each);
 
+    let (mut plain, layout) = (PlainRows::default(), table.plain_layout(rows.separator));
     let mut errors = ErrorCount::default();
     let (mut cells, mut first_width) = (Vec::new(), None);
     while !errors.is_too_many() && rows.next(&mut cells)? {
@@ -75,11 +79,12 @@ fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(
             // Rows that agree with the first, and not with the header, share one mistake.
             problems.push(mistakes::wrong_width(page, &header, &cells, is_first, rows.separator));
         }
-        for problem in table.values.problems.drain(..) {
-            errors.report(problem, &mut |problem| each(Err(problem)));
+        table.values.problems.drain(..).filter_map(|it| errors.admit(it)).for_each(|it| each(Err(it)));
+        while layout.is_some_and(|layout| plain.read(page, &mut rows.position, layout)) {
+            each(Ok(TableEvent::Rows(&plain)));
         }
     }
-    Ok(())
+    table.values.ambiguous_point().map_or(Ok(()), Err)
 }
 
 fn drop_empty_end(page: Page, cells: &mut Vec<Cell>, width: usize) {
@@ -150,6 +155,14 @@ struct Table<'s> {
 }
 
 impl<'s> Table<'s> {
+    /// How a row of plain values is written, if the columns leave such values as they are.
+    fn plain_layout(&self, separator: u8) -> Option<Layout<'static>> {
+        let has_weight = matches!(self.columns[0], Column::Weight);
+        let arguments = &self.columns[usize::from(has_weight)..];
+        let are_plain = arguments.iter().all(|column| matches!(column, Column::Argument(None)));
+        are_plain.then_some(Layout { name: "", has_weight, arity: arguments.len(), separator })
+    }
+
     fn declare(&self, name: Name<'s>, each: &mut Listener<'_, 's>) {
         let arity = self.columns.iter().filter(|column| matches!(column, Column::Argument(_))).count();
         let has_text = self.columns.iter().any(|column| matches!(column, Column::Text));
@@ -172,7 +185,7 @@ impl<'s> Table<'s> {
         for (column, &cell) in columns.iter().zip(cells) {
             match column {
                 Column::Weight => weight = values.weight(cell),
-                Column::Argument(split) => values.read(cell, *split, args),
+                Column::Argument(split) => args.push(values.value(cell, *split)),
                 Column::Text => body = values.body(cell),
                 Column::Flag(_) | Column::Relation(..) => {}
             }
@@ -190,7 +203,7 @@ impl<'s> Table<'s> {
         for (task, (column, &cell)) in (1..).zip(further) {
             args.truncate(1);
             match column {
-                Column::Relation(_, split) => values.read(cell, *split, args),
+                Column::Relation(_, split) => args.push(values.value(cell, *split)),
                 _ if is_yes(&cell.content(page.text)) => {}
                 _ => continue,
             }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Problem;
 use crate::syntax::page::Page;
-use crate::syntax::spelling;
 
 /// In order of preference.
 const SEPARATORS: [u8; 3] = *b"\t,;";
@@ -14,27 +13,15 @@ const SEPARATORS: [u8; 3] = *b"\t,;";
 pub struct Cell {
     pub start: usize,
     pub end: usize,
-    pub form: Form,
-}
-
-#[derive(Clone, Copy)]
-pub enum Form {
-    /// Most cells of a large table are short runs of digits, so these are read as they are cut out.
-    Integer(i64),
-    Bare,
-    /// The position is just after the closing quote.
-    Quoted(usize),
+    /// Just after the closing quote, if the cell is quoted.
+    pub quoted_until: Option<usize>,
 }
 
 impl Cell {
-    pub fn quoted_until(self) -> Option<usize> {
-        if let Form::Quoted(close) = self.form { Some(close) } else { None }
-    }
-
     /// What the cell holds, trimmed.
     #[inline]
     pub fn content(self, text: &str) -> Cow<'_, str> {
-        let Some(close) = self.quoted_until() else { return text[self.start..self.end].into() };
+        let Some(close) = self.quoted_until else { return text[self.start..self.end].into() };
         let (inside, after) = (&text[self.start + 1..close - 1], &text[close..self.end]);
         if after.is_empty() && !inside.contains('"') {
             return inside.trim().into();
@@ -43,7 +30,7 @@ impl Cell {
     }
 
     pub fn is_empty(self, text: &str) -> bool {
-        self.start == self.end || self.quoted_until().is_some() && self.content(text).is_empty()
+        self.start == self.end || self.quoted_until.is_some() && self.content(text).is_empty()
     }
 }
 
@@ -55,12 +42,19 @@ pub fn unquoted(written: &str) -> String {
 pub struct Rows<'s> {
     page: Page<'s>,
     pub separator: u8,
-    position: usize,
+    /// Where the next row starts.
+    pub position: usize,
 }
 
 impl<'s> Rows<'s> {
     pub fn new(page: Page<'s>) -> Self {
         let start = page.line_start(page.text.len() - page.text.trim_start().len());
+        // Excel lets a first line such as `sep=;` name the separator.
+        if let [b's', b'e', b'p', b'=', separator, b'\n', ..] = page.text.as_bytes()[start..]
+            && SEPARATORS.contains(&separator)
+        {
+            return Rows { page, separator, position: page.line_end(start) + 1 };
+        }
         let header = unquoted_bytes_of_line(&page.text[start..]);
         let separator = SEPARATORS.into_iter().find(|separator| header.contains(separator)).unwrap_or(b',');
         Rows { page, separator, position: start }
@@ -79,36 +73,22 @@ impl<'s> Rows<'s> {
 
     fn read_row(&mut self, cells: &mut Vec<Cell>) -> Result<(), Problem> {
         cells.clear();
-        let bytes = self.page.text.as_bytes();
-        let mut start = self.position;
         loop {
-            let (value, length) = spelling::leading_integer(&bytes[start..]);
-            let mut end = start + length;
-            if length > 0 && bytes.get(end).is_some_and(|&byte| self.ends_cell(byte)) {
-                cells.push(Cell { start, end, form: Form::Integer(value) });
-            } else {
-                end = self.other_cell(start, cells)?;
-            }
-            start = end + 1;
-            if bytes.get(end) != Some(&self.separator) {
-                self.position = start;
+            let end = self.read_cell(self.position, cells)?;
+            self.position = end + 1;
+            if self.page.text.as_bytes().get(end) != Some(&self.separator) {
                 return Ok(());
             }
         }
     }
 
-    fn ends_cell(&self, byte: u8) -> bool {
-        byte == self.separator || byte == b'\n'
-    }
-
     fn cell_end(&self, start: usize) -> usize {
         let rest = &self.page.text.as_bytes()[start..];
-        start + rest.iter().position(|&byte| self.ends_cell(byte)).unwrap_or(rest.len())
+        start + rest.iter().position(|&byte| byte == self.separator || byte == b'\n').unwrap_or(rest.len())
     }
 
-    /// Reads a cell that may have blanks or quotes round it, and gives where its separator is.
-    #[inline(never)]
-    fn other_cell(&self, start: usize, cells: &mut Vec<Cell>) -> Result<usize, Problem> {
+    /// Reads a cell, and gives where its separator is.
+    fn read_cell(&self, start: usize, cells: &mut Vec<Cell>) -> Result<usize, Problem> {
         let text = self.page.text;
         let mut end = self.cell_end(start);
         let start = end - text[start..end].trim_start().len();
@@ -122,8 +102,8 @@ impl<'s> Rows<'s> {
         if close > start {
             end = self.cell_end(close);
         }
-        let form = if close > start { Form::Quoted(close) } else { Form::Bare };
-        cells.push(Cell { start, end: close + text[close..end].trim_end().len(), form });
+        let quoted_until = (close > start).then_some(close);
+        cells.push(Cell { start, end: close + text[close..end].trim_end().len(), quoted_until });
         Ok(end)
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Split;
-use super::rows::{Cell, Form};
+use super::rows::Cell;
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::{Item, Term, TermKind};
 use crate::syntax::builder::Builder;
@@ -15,28 +15,28 @@ use crate::syntax::{mistakes, spelling};
 pub struct Values<'s> {
     pub page: Page<'s>,
     /// A comma may stand for the decimal point.
-    pub decimal_commas: bool,
+    decimal_commas: bool,
+    /// The first number with a decimal comma, and the first like `1.200`, whose point may mark thousands.
+    first_comma: Option<Span>,
+    first_grouped: Option<Span>,
     pub problems: Vec<Problem>,
 }
 
 impl<'s> Values<'s> {
+    pub fn new(page: Page<'s>, decimal_commas: bool) -> Self {
+        Values { page, decimal_commas, first_comma: None, first_grouped: None, problems: Vec::new() }
+    }
+
+    /// A warning, if a table with decimal commas also has a point that was read as one.
+    pub fn ambiguous_point(&self) -> Option<Problem> {
+        Some(super::mistakes::ambiguous_point(self.page, self.first_grouped?, self.first_comma?))
+    }
+
     fn span(&self, cell: Cell) -> Span {
         self.page.between(cell.start, cell.end)
     }
 
-    /// Adds a cell's value to a row's arguments.
-    #[inline(always)]
-    pub fn read(&mut self, cell: Cell, split: Split, args: &mut Vec<Term<'s>>) {
-        match (cell.form, split) {
-            (Form::Integer(value), None) => {
-                args.push(Term { kind: TermKind::Int(value), span: self.span(cell) })
-            }
-            _ => args.push(self.value(cell, split)),
-        }
-    }
-
-    #[inline(never)]
-    fn value(&mut self, cell: Cell, split: Split) -> Term<'s> {
+    pub fn value(&mut self, cell: Cell, split: Split) -> Term<'s> {
         let (content, span) = (cell.content(self.page.text), self.span(cell));
         let Some(is_separator) = split else { return self.term(content, span) };
         let mut parts = parts(content, is_separator);
@@ -66,6 +66,11 @@ impl<'s> Values<'s> {
         let value = if sole_lexeme(content) == Some(Lexeme::Int) {
             spelling::integer(content)
         } else if with_point.bytes().all(is_decimal) && with_point.parse::<f64>().is_ok() {
+            let is_grouped =
+                |(whole, rest): (&str, &str)| whole.len() <= 3 && whole != "0" && rest.len() == 3;
+            self.first_comma = self.first_comma.or(content.contains(',').then_some(span));
+            self.first_grouped =
+                self.first_grouped.or(content.split_once('.').is_some_and(is_grouped).then_some(span));
             spelling::float(&with_point)
         } else {
             return None;
@@ -109,7 +114,7 @@ impl<'s> Values<'s> {
         }
         self.problems.append(&mut scanner.problems);
         let mut builder = Builder::new(self.page, &scanner.tokens, &mut self.problems);
-        builder.quoted_until = cell.quoted_until().unwrap_or(0) as u32;
+        builder.quoted_until = cell.quoted_until.unwrap_or(0) as u32;
         let body = builder.body();
         self.problems.sort_by_key(crate::syntax::place);
         body
@@ -119,7 +124,7 @@ impl<'s> Values<'s> {
 /// A cell without its quotes, and where in `text` each byte of that came from, and its end.
 fn copy_with_places(text: &str, cell: Cell) -> (String, Vec<u32>) {
     let (mut copy, mut places) = (String::new(), Vec::new());
-    let close = cell.quoted_until().unwrap_or(0);
+    let close = cell.quoted_until.unwrap_or(0);
     let (mut follows_kept_quote, mut end) = (false, cell.start);
     for (at, c) in text[cell.start..cell.end].char_indices().map(|(at, c)| (cell.start + at, c)) {
         let is_inner_quote = c == '"' && at < close;
