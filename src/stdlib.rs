@@ -16,7 +16,7 @@ pub fn standard_libraries() -> Vec<&'static str> {
 }
 
 fn name(library: &Dir) -> String {
-    capitalised(&library.path().to_string_lossy()).into()
+    capitalised(&library.path().to_string_lossy())
 }
 
 fn files(folder: &'static Dir, extensions: &[&str]) -> Vec<&'static File<'static>> {

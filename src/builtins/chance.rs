@@ -36,7 +36,7 @@ pub const ALL: &[Builtin] = &[
         .replaceable(),
     random("RandomElement list ?x", Answers(random_element))
         .doc("Gives the elements in a random order. If ?x has a value, tests that it is one of them."),
-    random("Shuffled list ?shuffled", Function(|m, args| lists::rearranged(m, args[0], |m, items| Ok(shuffle(&mut m.chance, items)))))
+    random("Shuffled list ?shuffled", Function(|m, args| lists::rearranged(m, args[0], shuffle)))
         .doc("The list in a random order.")
         .replaceable(),
     random("SampleFeatures structure ?name", Answers(sample_features))
@@ -116,8 +116,9 @@ fn normal_between(chance: &mut Chance, low: f64, high: f64) -> f64 {
     }
 }
 
-fn shuffle(chance: &mut Chance, items: &mut [Word]) {
-    (1..items.len()).rev().for_each(|last| items.swap(last, chance.below(last as u64 + 1) as usize));
+fn shuffle(m: &mut Machine, mut items: Vec<Word>) -> Result<Vec<Word>> {
+    (1..items.len()).rev().for_each(|last| items.swap(last, m.chance.below(last as u64 + 1) as usize));
+    Ok(items)
 }
 
 impl Machine {
@@ -155,7 +156,7 @@ fn random_element(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> 
         return lists::fast_member(m, args[1], args[0], cursor);
     }
     let element = m.next_shuffled(cursor, |m| {
-        if args[0].is(Tag::Tuple) { Ok(args[0]) } else { lists::rearranged(m, args[0], |_, _| Ok(())) }
+        if args[0].is(Tag::Tuple) { Ok(args[0]) } else { lists::rearranged(m, args[0], |_, items| Ok(items)) }
     })?;
     element.map_or(Ok(false), |element| m.heap.unify(args[1], element))
 }

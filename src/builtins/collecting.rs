@@ -204,6 +204,9 @@ fn keep_best(m: &mut Machine, collector: Word, term: Word, parts: Parts) -> Resu
 }
 
 fn save_text(x: &mut Expander, args: &[Pattern]) {
+    // The goal's variables are made first, so that the calls kept in the record lose their bindings too.
+    let (made, variables) = (x.variable(), x.variables_of(&args[..1]));
+    x.unify(&made, &variables);
     let (collector, start) = (x.result_of("Open", &[]), x.result_of("OutputLength", &[]));
     x.exhaust(|x| {
         x.once(|x| x.goal(&args[0]));

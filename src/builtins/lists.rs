@@ -125,16 +125,21 @@ fn nth(m: &mut Machine, args: &[Word]) -> Result<bool> {
 pub(super) fn rearranged(
     m: &mut Machine,
     list: Word,
-    change: impl FnOnce(&mut Machine, Vec<Word>) -> Result<Vec<Word>>) -> Result<Word> {
- let items = m.list_arg(list).and_then(|items| change(m, items))?;
-Ok(m.heap.list(&items))
+    change: impl FnOnce(&mut Machine, Vec<Word>) -> Result<Vec<Word>>,
+) -> Result<Word> {
+    let items = m.list_arg(list).and_then(|items| change(m, items))?;
+    Ok(m.heap.list(&items))
 }
 
 fn first_of(m: &Machine, item: Word) -> Result<Word> {
     m.heap.view(item).next().ok_or_else(|| m.expected("a list that starts with its key", item))
 }
 
-fn sort(m: &mut Machine, items: Vec<Word>, key: impl Fn(&Machine, Word) -> Result<Word>) -> Result<Vec<Word>> {
+fn sort(
+    m: &mut Machine,
+    items: Vec<Word>,
+    key: impl Fn(&Machine, Word) -> Result<Word>,
+) -> Result<Vec<Word>> {
     let mut keyed = items.iter().map(|&item| Ok((key(m, item)?, item))).collect::<Result<Vec<_>>>()?;
     if keyed.iter().all(|(key, _)| key.as_int().is_some()) {
         keyed.sort_by_key(|(key, _)| key.as_int());
@@ -148,11 +153,15 @@ fn sort(m: &mut Machine, items: Vec<Word>, key: impl Fn(&Machine, Word) -> Resul
     Ok(keyed.into_iter().map(|(_, item)| item).collect())
 }
 
-fn distinct(m: &mut Machine, items: Vec<Word>) -> Result<Vec<Word>> { let (mut kept, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0); for item in items {
+fn distinct(m: &mut Machine, items: Vec<Word>) -> Result<Vec<Word>> {
+    let (mut kept, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
+    for item in items {
         let key = m.heap.key(item)?;
         bytes += 8 * key.len();
         m.afford(bytes).and(m.meter.interrupt.check())?;
-        kept.extend(seen.insert(key).then_some(item)); } Ok(kept)
+        kept.extend(seen.insert(key).then_some(item));
+    }
+    Ok(kept)
 }
 
 fn concatenated(m: &mut Machine, args: &[Word]) -> Result<Word> {

@@ -58,13 +58,22 @@ pub const INTERNAL: &[Builtin] = &[
         }),
     ),
     builtin("Rounds collector ?term", Answers(rounds)),
-    builtin("Close collector", Effect(|m, args| { m.close_collector(args[0]); Ok(()) })),
+    builtin(
+        "Close collector",
+        Effect(|m, args| {
+            m.close_collector(args[0]);
+            Ok(())
+        }),
+    ),
     builtin("SwitchToBodies collector", Effect(switch_to_bodies)).effects(Effects::ANY),
     builtin("ResumeBodies collector", Effect(resume_bodies)).effects(Effects::ANY),
     builtin("SaveBodies collector height", Effect(save_bodies)),
     builtin(
         "Stash collector start",
-        Effect(|m, args| { add(m, args[0], Moment::of_text(m.output_since(args[1].index()).into_owned())); Ok(()) }),
+        Effect(|m, args| {
+            add(m, args[0], Moment::of_text(m.output_since(args[1].index()).into_owned()));
+            Ok(())
+        }),
     ),
     builtin("PrintStashed collector separator last", Effect(print_stashed)).effects(Effects::PRINTS),
     builtin("Frontier search", Answers(frontier)),

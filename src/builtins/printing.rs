@@ -46,7 +46,7 @@ pub const ALL: &[Builtin] = &[
     prints("FreshLine", Expand(|x, _| mark(x, Marker::FreshLine))).doc("Starts a new line, unless one has just begun."),
     prints("Paragraph", Expand(|x, _| mark(x, Marker::Paragraph))).doc("Starts a new paragraph."),
     prints("ForceSpace", Expand(|x, _| mark(x, Marker::ForceSpace))).doc("Prints a space where there would be none."),
-    prints("ClearOutput", Effect(|m, _| Ok(m.clear_output())))
+    prints("ClearOutput", Effect(|m, _| { m.clear_output(); Ok(()) }))
         .doc("Takes back all that has been printed. Backtracking brings it back.")
         .example("[Write old] [ClearOutput] new", "New")
         .replaceable(),
@@ -71,7 +71,13 @@ pub const INTERNAL: &[Builtin] = &[
         Test(|m, args| Ok(m.input().is_some_and(Word::is_nil) && (m.drop_output(args[0].index()), true).1)),
     ),
     builtin("OutputLength ?length", Function(|m, _| Ok(Word::count(m.output.len())))),
-    prints("DropOutput start", Effect(|m, args| Ok(m.drop_output(args[0].index())))),
+    prints(
+        "DropOutput start",
+        Effect(|m, args| {
+            m.drop_output(args[0].index());
+            Ok(())
+        }),
+    ),
     prints(
         "Show task ?x mention",
         Step(

@@ -35,8 +35,8 @@ pub const INTERNAL: &[Builtin] = &[
     builtin(
         "LeaveFrame entry",
         Effect(|m, args| {
-            Ok(_ =
-                m.record.push(&m.heap, Word::NULL, Word::NULL, m.record.entries[args[0].index() - 1].caller))
+            m.record.push(&m.heap, Word::NULL, Word::NULL, m.record.entries[args[0].index() - 1].caller);
+            Ok(())
         }),
     )
     .effects(Effects::WRITES),

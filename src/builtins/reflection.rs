@@ -8,7 +8,7 @@ use crate::compile::Effects;
 use crate::fault::{Fault, Result};
 use crate::program::{Goal, GoalKind, Method, Needs, PROGRAM, Pattern, TaskId, TaskInfo};
 use crate::syntax::ast::Operator;
-use crate::term::{Number, Word};
+use crate::term::Word;
 use crate::text::Marker;
 use crate::vm::Machine;
 
@@ -103,13 +103,9 @@ impl Instance {
 
 fn evaluate(m: &mut Machine, operator: Operator, mut operands: Vec<Word>) -> Result<Word> {
     operator.supply_operands(&mut operands, Word::count);
-    let number = |operand: Word| {
-        m.symbols.as_number(m.heap.resolve(operand)).ok_or_else(|| m.not_numbers([operand; 2]))
-    };
-    let result: Number = operands[1..]
-        .iter()
-        .try_fold(number(operands[0])?, |total, &operand| total.apply(operator, number(operand)?))?;
-    m.symbols.number(result)
+    operands[1..].iter().try_fold(operands[0], |total, &operand| {
+        m.compute(m.heap.resolve(total), operator, m.heap.resolve(operand))
+    })
 }
 
 impl Machine {

@@ -21,7 +21,13 @@ pub const INTERNAL: &[Builtin] = &[
         "WatchEnter method",
         Effect(|m, args| method(args[0]).map_or(Ok(()), |method| m.notify(Port::Enter, Some(method)))),
     ),
-    watches("WatchDone method", Effect(|m, args| Ok(m.watch.finished = method(args[0])))),
+    watches(
+        "WatchDone method",
+        Effect(|m, args| {
+            m.watch.finished = method(args[0]);
+            Ok(())
+        }),
+    ),
     watches("WatchGoal method position ?values", Effect(goal)),
 ];
 

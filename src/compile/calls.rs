@@ -102,7 +102,14 @@ impl Assembler<'_, '_> {
         let target = self.target(callee, &results, direct);
         let (args, more) = self.arguments(&slots);
         self.emit(match self.opening_split().filter(|_| target == self.stub && more.len == 0) {
-            Some([term, head, tail]) => Instr::Recur { target, back: 0, args, term, head, tail },
+            Some([term, head, tail]) => Instr::Recur {
+                target,
+                back: 0,
+                args,
+                term: args[usize::from(term - FIRST_ARGUMENT)],
+                head,
+                tail,
+            },
             None => Instr::LastCall { target, back: 0, size: 0, args, more },
         });
     }
@@ -133,8 +140,8 @@ impl Assembler<'_, '_> {
             return self.emit(Instr::Native { builtin, args, to, fail: self.fail });
         }
         let (args, cursor) = (self.operands(cells), self.slot());
+        self.emit(Instr::Begin { cursor });
         self.emit(Instr::Answers { builtin, args, cursor, size: 0 });
-        self.emit(Instr::NextAnswer { builtin, args, cursor, size: 0 });
     }
 
     /// Operands that can all be read before any is matched.

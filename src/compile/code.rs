@@ -294,7 +294,8 @@ pub enum Instr {
         args: [Slot; INLINE_ARGUMENTS],
         more: Operands,
     },
-    /// A last call of the running code, which begins with this `Split` and has made no choice point.
+    /// A last call of the running code, which has made no choice point and begins with a `Split`. It
+    /// does that too, on the argument that is now in `term`.
     Recur {
         target: Label,
         back: Label,
@@ -457,20 +458,18 @@ pub enum Instr {
         value: Slot,
     },
 
-    // Built-ins written in Rust. `Answers` skips the next instruction, which is where it is retried.
+    // Built-ins written in Rust.
     Native {
         builtin: &'static Builtin,
         args: Operands,
         to: Slot,
         fail: Label,
     },
-    Answers {
-        builtin: &'static Builtin,
-        args: Operands,
+    /// Starts the cursor of the `Answers` that follows.
+    Begin {
         cursor: Slot,
-        size: Slot,
     },
-    NextAnswer {
+    Answers {
         builtin: &'static Builtin,
         args: Operands,
         cursor: Slot,
@@ -531,8 +530,7 @@ impl Instr {
             | Apply { size, .. }
             | Try { size, .. }
             | MoreRows { size, .. }
-            | Answers { size, .. }
-            | NextAnswer { size, .. } => Some(size),
+            | Answers { size, .. } => Some(size),
             _ => None,
         }
     }

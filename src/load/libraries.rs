@@ -61,7 +61,7 @@ impl Loading<'_> {
         let sources = found.or_else(|| stdlib::sources(name)).ok_or_else(|| no_such_library(name))?;
         let scope = scopes.len();
         self.defs().scopes.push(Scope {
-            library: crate::syntax::capitalised(name).into(),
+            library: crate::syntax::capitalised(name),
             is_loading: true,
             ..Scope::default()
         });

@@ -62,7 +62,6 @@ impl Variables {
 
     #[inline]
     pub fn number(&mut self, variable: Word) -> Word {
-        
         let early = self.met.iter().take(Self::FEW).position(|&met| met == variable);
         let number = early.or_else(|| self.numbers.get(&variable).copied()).unwrap_or_else(|| {
             if self.met.len() >= Self::FEW {

@@ -177,19 +177,27 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn allocate(&mut self, count: usize) -> Address {
-        if self.top as u32 as usize + count > self.ceiling as u32 as usize {
+    pub fn has_room(&self, count: usize) -> bool {
+        self.top as u32 as usize + count <= self.ceiling as u32 as usize
+    }
+
+    #[inline(always)]
+    pub fn reserve(&mut self, count: usize) {
+        if !self.has_room(count) {
             self.grow(count);
         }
+    }
+
+    #[inline(always)]
+    pub fn allocate(&mut self, count: usize) -> Address {
+        self.reserve(count);
         let address = self.top;
         self.top += count as Address;
         address
     }
 
     pub fn allocate_in_store(&mut self, count: usize) -> Address {
-        if count > (self.ceiling - self.top) as usize {
-            self.grow(count);
-        }
+        self.reserve(count);
         self.bottom -= count as Address;
         self.ceiling -= count as Address;
         self.bottom
@@ -282,13 +290,6 @@ impl Heap {
 
     #[inline(always)]
     pub fn undo_to(&mut self, mark: usize) {
-        if self.trail.len() > mark {
-            self.unbind(mark);
-        }
-    }
-
-    #[inline(never)]
-    fn unbind(&mut self, mark: usize) {
         while self.trail.len() > mark
             && let Some(address) = self.trail.pop()
         {

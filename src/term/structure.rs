@@ -143,6 +143,12 @@ impl Heap {
         if a_link == b_link {
             return;
         }
+        for (one, link, other) in [(a, a_link, b), (b, b_link, a)] {
+            // One with no features at all can simply go on as the other.
+            if one.len() == 1 && self.link(one) == link {
+                return self.bind(link, other);
+            }
+        }
         let mut only_a: Vec<_> = self.features(a).collect();
         let mut only_b: Vec<_> = self.features(b).collect();
         only_a.retain(|&(name, value)| {

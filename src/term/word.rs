@@ -240,6 +240,7 @@ impl Word {
         self.detail()
     }
 
+    #[inline(always)]
     pub fn moved_to(self, address: Address) -> Word {
         Word(self.0 & 0xffff_ffff | (address as u64) << 32)
     }

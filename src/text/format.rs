@@ -16,6 +16,9 @@ pub fn write_float(out: &mut String, x: f64) {
         out.push_str(if x < 0.0 { "-Infinity" } else { "Infinity" });
     } else if x.fract() == 0.0 && x.abs() < FIFTEEN_DIGITS {
         _ = write!(out, "{}", x as i64);
+    } else if (1e-4..1e9).contains(&x.abs()) && (x * 1e6).round() / 1e6 == x {
+        // With at most six decimals there is nothing to round.
+        _ = write!(out, "{x}");
     } else {
         let scientific = format!("{x:.14e}");
         let rounded: f64 = scientific.parse().unwrap_or(x);

@@ -90,6 +90,15 @@ impl Machine {
         self.collectors.len() - 1
     }
 
+    #[inline(always)]
+    pub(super) fn collect_result(&mut self, collector: Word, result: Word) -> Result<()> {
+        let before = self.heap.bottom();
+        self.collectors[collector.index()].items.push(self.heap.freeze(result)?);
+        // A large result must not wait for the fuel to run out before it counts as memory.
+        self.meter.spend((before - self.heap.bottom()) as usize);
+        Ok(())
+    }
+
     pub fn close_collector(&mut self, number: Word) -> Collector {
         self.collectors.truncate(number.index() + 1);
         self.collectors.pop().unwrap_or_default()

@@ -17,8 +17,29 @@ pub struct Stack(Vec<u64>);
 
 impl Stack {
     #[inline(always)]
+    #[allow(unsafe_code)]
     pub fn cells(&mut self) -> &[Cell<u64>] {
-        Cell::from_mut(&mut self.0[..]).as_slice_of_cells()
+        // SAFETY: a cell is laid out as its value is. Going by the raw pointer leaves detached frames valid.
+        unsafe { std::slice::from_raw_parts(self.0.as_mut_ptr().cast(), self.0.len()) }
+    }
+
+    /// A frame that does not borrow the stack.
+    ///
+    /// # Safety
+    ///
+    /// It must not be used once the stack has grown or been dropped.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub unsafe fn detached_frame<'any>(&mut self, fp: usize) -> Option<Frame<'any>> {
+        // SAFETY: the caller keeps the cells in place.
+        Frame::at(self.cells(), fp).map(|frame| Frame(unsafe { &*std::ptr::from_ref(frame.0) }))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, word: Word) {
+        if let Some(cell) = self.cells().get(place) {
+            cell.set(word.0);
+        }
     }
 
     #[inline(always)]

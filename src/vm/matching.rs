@@ -20,13 +20,11 @@ impl Frame<'_> {
         heap.set(cell, word);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn build(self, heap: &mut Heap, tag: Tag, cells: &[Operand]) -> Word {
         let address = heap.allocate(cells.len());
-        let mut cell = address;
-        for &operand in cells {
-            self.fill(heap, cell, operand);
-            cell += 1;
+        for (offset, &operand) in cells.iter().enumerate() {
+            self.fill(heap, address + offset as Address, operand);
         }
         Word::pointer(tag, address, cells.len())
     }
@@ -42,7 +40,7 @@ impl Frame<'_> {
         Ok(true)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn match_tuple(self, heap: &mut Heap, term: Word, cells: &[Operand]) -> Result<bool> {
         let term = heap.resolve(term);
         if !term.is(Tag::Tuple) {
@@ -76,7 +74,7 @@ impl Frame<'_> {
         Ok(term.is_nil() && cells.is_empty())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn match_pair(self, heap: &mut Heap, term: Word, cells: &[Operand]) -> Result<bool> {
         let term = heap.resolve(term);
         if let (Some((head, tail)), &[first, second]) = (heap.split(term), cells) {
@@ -90,7 +88,7 @@ impl Frame<'_> {
     }
 
     /// Matches the features that the structure has, and gives it the others.
-    #[inline(never)]
+    #[inline(always)]
     pub fn match_structure(self, heap: &mut Heap, term: Word, cells: &[Operand]) -> Result<bool> {
         let term = heap.resolve(term);
         if !term.is_ref() && !term.is(Tag::Structure) {

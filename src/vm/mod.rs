@@ -1,7 +1,7 @@
 //! The machine that runs bytecode.
 //!
-//! There is one loop and no native recursion. `dispatch` runs the common instructions with its registers
-//! in locals; it hands the rest to `slow`, which has the whole machine. Calls and retries burn fuel, and
+//! There is no native recursion. `dispatch` says what each instruction does, `cursor` how one leads to the
+//! next, and `slow` takes those that may move the code or the stack. Calls and retries burn fuel, and
 //! when a slice of fuel runs out the machine looks up: at its limits, at the host's interrupt, and at
 //! whether to collect garbage.
 //!
@@ -18,6 +18,7 @@ mod cursor;
 mod dispatch;
 mod entries;
 mod facts;
+mod flow;
 mod frame;
 mod gc;
 mod limits;
@@ -53,7 +54,7 @@ pub use watch::{Event, MethodId, Observer, Port, Watch};
 use crate::builtins::{self, Builtin, Host, Offers, PartialOrder, WeightTables};
 use crate::compile::{BACKTRACK, Code, Compiler, EXHAUSTED, FIRST_ARGUMENT, Label, Options, SOLVED, Slot};
 use crate::diagnostic::Source;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::program::{Definitions, Task, TaskId};
 use crate::term::{Heap, Printer, Symbols, Word};
 
@@ -95,6 +96,10 @@ pub struct Machine {
     mark: usize,
     /// The message of an error on its way to `CallResult`.
     pub caught: Option<Word>,
+    /// The fault that has just stopped an instruction.
+    fault: Option<Fault>,
+    /// Counts the instructions that call out.
+    judged: u8,
     /// The built-in that is running, and where it is retried.
     builtin: &'static Builtin,
     retry_at: (Slot, Slot),
@@ -127,6 +132,8 @@ impl Default for Machine {
             fp: 0,
             mark: 0,
             caught: None,
+            fault: None,
+            judged: 0,
             builtin: builtins::internal("Fail"),
             retry_at: (0, 0),
             arguments: Vec::new(),
@@ -224,7 +231,12 @@ impl Machine {
 
     #[inline]
     fn push_choice(&mut self, otherwise: Label, fp: usize, size: usize) {
-        self.choices.push(Choice {
+        self.choices.push(self.choice(otherwise, fp, size));
+    }
+
+    #[inline(always)]
+    fn choice(&self, otherwise: Label, fp: usize, size: usize) -> Choice {
+        Choice {
             otherwise,
             fp: fp as u32,
             protected: (fp + size) as u32,
@@ -233,6 +245,6 @@ impl Machine {
             log: self.state.log.len() as u32,
             text: self.output.len() as u32,
             record: self.record.len() as u32,
-        });
+        }
     }
 }

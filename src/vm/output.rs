@@ -92,8 +92,6 @@ impl Machine {
         if value.is_text() {
             self.afford(8 * value.len())?;
             self.output.extend(self.heap.tokens(value));
-        } else if value.as_narrow_float().is_some() {
-            self.output.push(value);
         } else {
             let tokens = self.tokens_of(value, style)?;
             self.output.extend(tokens);
@@ -136,7 +134,8 @@ impl Machine {
 
     /// The output from a position on, as a text.
     pub fn text_since(&mut self, start: usize) -> Result<Word> {
-        let words = self.words(&self.output_since(start).into_owned());
+        let tokens = self.output_since(start).into_owned();
+        let words = self.words(&tokens);
         self.heap.text(&words)
     }
 

@@ -1,8 +1,8 @@
-//! The instructions that search rows and entries. They stay out of the inner loop, whose registers their
-//! own loops would otherwise take.
+//! The instructions that search rows and entries.
 
 use std::hint::cold_path;
 
+use super::cursor::Verdict;
 use super::entries::Entries;
 use super::frame::Frame;
 use super::{Facts, RowKey, State};
@@ -16,15 +16,6 @@ const POSITION_BITS: usize = 30;
 #[inline(always)]
 pub fn rows_left(cursor: Word) -> (usize, usize) {
     (cursor.index() & ((1 << POSITION_BITS) - 1), cursor.index() >> POSITION_BITS)
-}
-
-/// What a task's entries say about a call.
-pub enum Verdict {
-    Holds,
-    Denied,
-    Missing,
-    /// The key is not atomic, so it takes a search to tell.
-    Unknown,
 }
 
 impl Frame<'_> {
@@ -63,7 +54,7 @@ impl Frame<'_> {
     }
 
     /// Moves the cursor past the rows that a comparison is sure to reject.
-    #[inline(never)]
+    #[inline(always)]
     pub fn skip_rows(self, facts: &Facts, Filter { column, test }: Filter, cursor: Slot) {
         let ((start, end), bound) = (rows_left(self.get(cursor)), self.get(column.slot));
         let mut position = start;
@@ -89,7 +80,7 @@ impl Frame<'_> {
         false
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn consult(self, heap: &mut Heap, table: &Entries, args: &[Operand]) -> Result<Verdict> {
         let (key, value) = args.split_at(table.key_width);
         let (mut words, mut hash) = ([Word::NULL; 4], 0);
@@ -113,8 +104,8 @@ impl Frame<'_> {
         Ok(if holds { Verdict::Holds } else { Verdict::Denied })
     }
 
-    /// Stores an entry if its arguments need no freezing, and says whether it did.
-    #[inline(never)]
+    /// Stores an entry if its arguments need no freezing.
+    #[inline(always)]
     pub fn store_entry(
         self,
         heap: &mut Heap,
@@ -122,15 +113,15 @@ impl Frame<'_> {
         task: u32,
         args: &[Operand],
         holds: bool,
-    ) -> Result<bool> {
+    ) -> Result<Verdict> {
         let mut words = [Word::NULL; 6];
-        let Some(words) = words.get_mut(..args.len()) else { return Ok(false) };
+        let Some(words) = words.get_mut(..args.len()) else { return Ok(Verdict::Unknown) };
         for position in 0..words.len() {
             words[position] = self.value(args[position], heap);
             if !words[position].is_settled() {
-                return Ok(false);
+                return Ok(Verdict::Unknown);
             }
         }
-        state.now(heap, task as usize, words, holds).map(|()| true)
+        state.now(heap, task as usize, words, holds).map(|()| Verdict::Holds)
     }
 }

@@ -1,28 +1,30 @@
 //! The outer loop, and the instructions that need the whole machine.
 
-use super::dispatch::Exit;
+use super::cursor::Exit;
+use super::frame::Frame;
 use super::{Halt, Machine, Stop};
 use crate::builtins::{self, Builtin, Run};
-use crate::compile::{BACKTRACK, Instr, Label, Operand, Operands, Slot};
+use crate::compile::{BACKTRACK, Comparison, Instr, Label, Operand, Operands, Slot};
 use crate::fault::{ErrorKind, Fault, Result};
 use crate::program::{GlobalId, PROGRAM, TaskId};
+use crate::syntax::ast::Operator;
 use crate::term::Word;
 
 impl Machine {
     /// Runs until there is a solution, there are no more, or the steps allowed for now are spent.
     pub fn run(&mut self, steps: Option<u64>) -> std::result::Result<Halt, Stop> {
         self.meter.pause_after(steps);
-        let mut next = Exit::Refuel(self.meter.live);
+        let mut next = Exit::Refuel;
         loop {
             let outcome = match next {
+                Exit::Next => Ok(None),
                 Exit::Slow => self.run_slowly(),
-                Exit::Grow(fp) => {
-                    self.stack.make_room(fp);
-                    self.pc -= 1;
+                Exit::Grow => {
+                    self.stack.make_room(self.meter.live.max(self.fp));
                     Ok(None)
                 }
-                Exit::Refuel(live) => self.refuel(live),
-                Exit::Fault(fault) => Err(fault),
+                Exit::Refuel => self.refuel(self.meter.live),
+                Exit::Fault => self.fault.take().map_or(Ok(None), Err),
             };
             match outcome {
                 Ok(None) => {}
@@ -52,27 +54,7 @@ impl Machine {
         self.heap.resolve(self.stack.frame(self.fp).get(slot))
     }
 
-    #[inline(always)]
     fn run_slowly(&mut self) -> Result<Option<Halt>> {
-        match self.code.instrs[self.pc - 1] {
-            Instr::Native { builtin, args, to, fail } => self.native(builtin, args, to, fail)?,
-            Instr::Answers { builtin, args, cursor, size } => {
-                self.pc += 1;
-                self.retry_at = (cursor, size);
-                self.answers(builtin, args, true)?;
-            }
-            Instr::NextAnswer { builtin, args, cursor, size } => {
-                self.retry_at = (cursor, size);
-                self.answers(builtin, args, false)?;
-            }
-            _ => return self.run_rarely(),
-        }
-        self.keep_watch_on_limits()?;
-        Ok(None)
-    }
-
-    #[inline(never)]
-    fn run_rarely(&mut self) -> Result<Option<Halt>> {
         match self.code.instrs[self.pc - 1] {
             Instr::Apply { call, size, link, last } => {
                 if let Some(live) = self.apply(call, size, link, last)? {
@@ -113,20 +95,6 @@ impl Machine {
                     self.require_negatable(value)?;
                 }
             }
-            Instr::Add { a, b, .. }
-            | Instr::Subtract { a, b, .. }
-            | Instr::Multiply { a, b, .. }
-            | Instr::Compute { a, b, .. }
-            | Instr::Compare { a, b, .. } => {
-                let operands = [self.value(a), self.value(b)];
-                return Err(self.not_numbers(operands));
-            }
-            Instr::AddAtomic { a, b, .. }
-            | Instr::ComputeAtomic { a, b, .. }
-            | Instr::CompareAtomic { a, b, .. } => {
-                let operands = [self.value(a), b];
-                return Err(self.not_numbers(operands));
-            }
             Instr::NoMethod => return Err(self.no_method()),
             Instr::Solved => {
                 self.meter.live = self.choices.protected();
@@ -145,12 +113,13 @@ impl Machine {
     #[inline(always)]
     fn with_arguments<T>(
         &mut self,
+        frame: Frame,
         builtin: &'static Builtin,
         operands: Operands,
         is_first: bool,
         call: impl FnOnce(&mut Machine, &[Word]) -> T,
     ) -> T {
-        let (frame, operands) = (self.stack.frame(self.fp), operands.of(&self.code.operands));
+        let operands = operands.of(&self.code.operands);
         let (mut few, mut many) = ([Word::NULL; 6], Vec::new());
         let args = match few.get_mut(..operands.len()) {
             Some(few) => few,
@@ -159,21 +128,26 @@ impl Machine {
                 &mut many[..]
             }
         };
-        let mut position = 0;
-        for &operand in operands {
+        for (position, &operand) in operands.iter().enumerate() {
             args[position] = match operand {
                 Operand::Fresh(slot) if !is_first => frame.get(slot),
                 _ => frame.value(operand, &mut self.heap),
             };
-            position += 1;
         }
         self.builtin = builtin;
         call(self, args)
     }
 
     #[inline(always)]
-    fn native(&mut self, builtin: &'static Builtin, operands: Operands, to: Slot, fail: Label) -> Result<()> {
+    pub(super) fn native(
+        &mut self,
+        frame: Frame,
+        builtin: &'static Builtin,
+        operands: Operands,
+        to: Slot,
+    ) -> Result<bool> {
         let result = self.with_arguments(
+            frame,
             builtin,
             operands,
             true,
@@ -186,32 +160,47 @@ impl Machine {
                 Run::Answers(_) | Run::Expand(_) | Run::Step(_) => Ok(None),
             },
         )?;
-        match result {
-            Some(result) => self.stack.frame(self.fp).set(to, result),
-            None if fail == BACKTRACK => self.pc = BACKTRACK as usize,
-            None => {
-                self.heap.undo_to(self.mark);
-                self.pc = fail as usize;
-            }
-        }
-        Ok(())
+        self.keep_watch_on_limits()?;
+        Ok(result.inspect(|&result| frame.set(to, result)).is_some())
     }
 
     #[inline(always)]
-    fn answers(&mut self, builtin: &'static Builtin, operands: Operands, is_first: bool) -> Result<()> {
-        let cursor = if is_first { Word::START } else { self.stack.frame(self.fp).get(self.retry_at.0) };
-        if let Run::Answers(answers) = builtin.run
-            && !self.with_arguments(
-                builtin,
-                operands,
-                is_first,
-                #[inline(always)]
-                |m, args| answers(m, args, cursor),
-            )?
-        {
-            self.pc = BACKTRACK as usize;
+    pub(super) fn answers(
+        &mut self,
+        frame: Frame,
+        builtin: &'static Builtin,
+        operands: Operands,
+        retry_at: (Slot, Slot),
+    ) -> Result<bool> {
+        let Run::Answers(answers) = builtin.run else { return Ok(false) };
+        let cursor = frame.get(retry_at.0);
+        let is_first = cursor == Word::START;
+        self.retry_at = retry_at;
+        let succeeded = self.with_arguments(
+            frame,
+            builtin,
+            operands,
+            is_first,
+            #[inline(always)]
+            |m, args| answers(m, args, cursor),
+        )?;
+        self.keep_watch_on_limits().map(|()| succeeded)
+    }
+
+    #[inline(always)]
+    pub fn compute(&mut self, a: Word, operator: Operator, b: Word) -> Result<Word> {
+        match (self.symbols.as_number(a), self.symbols.as_number(b)) {
+            (Some(a), Some(b)) => self.symbols.number(a.apply(operator, b)?),
+            _ => Err(self.not_numbers([a, b])),
         }
-        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn compare(&self, a: Word, test: Comparison, b: Word) -> Result<bool> {
+        match (self.symbols.as_number(a), self.symbols.as_number(b)) {
+            (Some(a), Some(b)) => Ok(a.compare(b).is_some_and(|order| test.accepts(order))),
+            _ => Err(self.not_numbers([a, b])),
+        }
     }
 
     /// Has the running built-in called again with this cursor on backtracking. It must do this after
@@ -303,7 +292,8 @@ impl Machine {
             .help("to ask whether there is no solution for any value, use `NotAny`"))
     }
 
-    pub fn not_numbers(&self, operands: [Word; 2]) -> Fault {
+    #[cold]
+    fn not_numbers(&self, operands: [Word; 2]) -> Fault {
         let odd = operands
             .into_iter()
             .find(|&operand| self.symbols.as_number(operand).is_none())

@@ -1,0 +1,191 @@
+//! What many instructions have in common: calling, returning, failing and backtracking.
+
+use std::hint::cold_path;
+
+use super::Machine;
+use super::choices::Choice;
+use super::cursor::{Cursor, Exit, Pc, Verdict, aside};
+use super::frame::Frame;
+use crate::compile::{BACKTRACK, EXHAUSTED, FIRST_ARGUMENT, INLINE_ARGUMENTS, Label, Operands, Slot};
+
+use crate::term::{Tag, WINDOW, Word};
+
+pub const FIRST_EXTRA: usize = FIRST_ARGUMENT as usize + INLINE_ARGUMENTS;
+
+impl<'m> Cursor<'m> {
+    #[inline(always)]
+    pub fn get(&self, slot: Slot) -> Word {
+        self.frame.get(slot)
+    }
+
+    #[inline(always)]
+    pub fn value(&self, slot: Slot) -> Word {
+        self.m.heap.resolve(self.get(slot))
+    }
+
+    /// Fills a slot, and goes on.
+    #[inline(always)]
+    pub fn put(self, slot: Slot, word: Word) -> Exit {
+        self.frame.set(slot, word);
+        self.next()
+    }
+
+    /// Writes a result to the destination in a slot.
+    #[inline(always)]
+    pub fn give(&mut self, slot: Slot, value: Word) {
+        let destination = self.get(slot);
+        if destination.is(Tag::Int) {
+            self.m.stack.set(destination.index(), value);
+        } else {
+            self.m.heap.set(destination.address(), value);
+        }
+    }
+
+    #[inline(always)]
+    pub fn deliver(mut self, slot: Slot, gives: bool, term: Word) -> Exit {
+        if !gives {
+            return self.put(slot, term);
+        }
+        self.give(slot, term);
+        self.next()
+    }
+
+    /// Makes room in all that an instruction may add one item to, and runs it again. Checking for room
+    /// first leaves the instruction itself with no call to make.
+    #[inline(always)]
+    pub fn make_room(self) -> Exit {
+        cold_path();
+        aside!(self, reserve)
+    }
+
+    #[inline(always)]
+    fn reserve(self) -> Exit {
+        self.m.heap.reserve(WINDOW);
+        self.m.heap.trail.reserve(1);
+        self.m.choices.all.reserve(1);
+        self.m.output.reserve(1);
+        self.m.state.log.reserve(1);
+        self.run()
+    }
+
+    #[inline(always)]
+    pub fn grow_stack(self, fp: usize) -> Exit {
+        self.m.meter.live = fp;
+        self.stop(Exit::Grow)
+    }
+
+    /// Starts a call or a retry, at a point where the stack is live up to here. Says whether there was fuel.
+    #[inline(always)]
+    pub fn burn_fuel(&mut self, live: usize) -> bool {
+        self.m.mark = self.m.heap.trail.len();
+        self.m.meter.fuel -= 1;
+        if self.m.meter.fuel < 0 {
+            cold_path();
+            self.m.meter.live = live;
+        }
+        self.m.meter.fuel >= 0
+    }
+
+    /// The frames may be the same, so the first arguments are all read before anything is written.
+    #[inline(always)]
+    pub fn pass(&self, callee: Frame, args: &[Slot; INLINE_ARGUMENTS], more: Option<Operands>) {
+        let values = [self.get(args[0]), self.get(args[1]), self.get(args[2]), self.get(args[3])];
+        if let Some(more) = more {
+            for argument in more.of(&self.m.code.columns) {
+                callee.set(argument.number, self.get(argument.slot));
+            }
+        }
+        callee.set(FIRST_ARGUMENT, values[0]);
+        callee.set(FIRST_ARGUMENT + 1, values[1]);
+        callee.set(FIRST_ARGUMENT + 2, values[2]);
+        callee.set(FIRST_ARGUMENT + 3, values[3]);
+    }
+
+    #[inline(always)]
+    pub fn enter(mut self, target: Label, fp: usize, frame: Frame<'m>, size: usize) -> Exit {
+        (self.fp, self.frame) = (fp, frame);
+        self.point_at(target);
+        if self.burn_fuel(fp + size) { self.run() } else { self.stop(Exit::Refuel) }
+    }
+
+    #[inline(always)]
+    pub fn leave(mut self) -> Exit {
+        let (address, fp) = self.frame.link();
+        let Some(frame) = self.frame_at(fp) else { return self.grow_stack(fp) };
+        (self.fp, self.frame) = (fp, frame);
+        self.jump(address as Label)
+    }
+
+    #[inline(always)]
+    pub fn push_choice(self, otherwise: Label, size: Slot, trail: usize) -> Exit {
+        let m = &mut *self.m;
+        if is_full(&m.choices.all) {
+            return self.make_room();
+        }
+        m.choices.push(Choice { trail: trail as u32, ..m.choice(otherwise, self.fp, size.into()) });
+        self.next()
+    }
+
+    #[inline(always)]
+    pub fn require(self, holds: bool, otherwise: Label) -> Exit {
+        if holds { self.next() } else { self.fail(otherwise) }
+    }
+
+    #[inline(always)]
+    pub fn follow(self, verdict: Verdict, otherwise: Label) -> Exit {
+        match verdict {
+            Verdict::Holds => self.next(),
+            Verdict::Denied | Verdict::Missing => self.fail(otherwise),
+            Verdict::Unknown => self.stop(Exit::Slow),
+            Verdict::Fault => self.stop(Exit::Fault),
+        }
+    }
+
+    #[inline(always)]
+    pub fn fail(mut self, otherwise: Label) -> Exit {
+        if otherwise == BACKTRACK {
+            return aside!(self, backtrack);
+        }
+        self.point_at(otherwise);
+        if self.m.heap.trail.len() > self.m.mark { aside!(self, unbind_and_run) } else { self.run() }
+    }
+
+    #[inline(always)]
+    fn unbind_and_run(self) -> Exit {
+        self.m.heap.undo_to(self.m.mark);
+        self.run()
+    }
+
+    #[inline(always)]
+    pub fn backtrack(mut self) -> Exit {
+        let m = &mut *self.m;
+        let Some(choice) = m.choices.all.last() else { return self.jump(EXHAUSTED) };
+        if m.state.log.len() > choice.log as usize || m.record.len() > choice.record as usize {
+            return aside!(self, undo_changes);
+        }
+        let Choice { otherwise, fp, protected, heap, trail, text, .. } = *choice;
+        m.choices.cut(m.choices.height() - 1);
+        m.heap.truncate(heap);
+        m.output.truncate(text as usize);
+        m.heap.undo_to(trail as usize);
+        let Some(frame) = self.frame_at(fp as usize) else { return self.grow_stack(fp as usize) };
+        self.enter(otherwise, fp as usize, frame, (protected - fp) as usize)
+    }
+
+    #[inline(always)]
+    fn undo_changes(self) -> Exit {
+        let m = &mut *self.m;
+        if let Some(&Choice { log, record, .. }) = m.choices.all.last() {
+            m.state.undo_to(&m.heap, log as usize);
+            if m.record.len() > record as usize {
+                m.record.truncate(record as usize);
+            }
+        }
+        self.fail(BACKTRACK)
+    }
+}
+
+#[inline(always)]
+pub fn is_full<T>(items: &Vec<T>) -> bool {
+    items.len() == items.capacity()
+}
