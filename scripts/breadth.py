@@ -117,17 +117,26 @@ def write_project(folder: Path, body: str, methods: str, size: int) -> list[str]
     lines.append(f"Main ?result: {body}")
     arguments = [str(folder), "--query", "Main ?result", "--format", "json"]
     if "Row" in body:
-        (folder / "Row.csv").write_text("n,word,rest\n" + "".join(f"{n},w{n},{n % 7}\n" for n in range(1, size + 1)))
+        (folder / "Row.csv").write_text(
+            "n,word,rest\n" + "".join(f"{n},w{n},{n % 7}\n" for n in range(1, size + 1))
+        )
     if "Rule" in body:
-        lines += ["predicate Rule ?n.", *(f"Rule {n}: w{n}" for n in range(1, size + 1))]
+        lines += [
+            "predicate Rule ?n.",
+            *(f"Rule {n}: w{n}" for n in range(1, size + 1)),
+        ]
     if "Record" in body:
-        (folder / "record.json").write_text(json.dumps({f"f{n}": n for n in range(size)}))
+        (folder / "record.json").write_text(
+            json.dumps({f"f{n}": n for n in range(size)})
+        )
         arguments += ["--data", f"Record={folder / 'record.json'}"]
     (folder / "main.step").write_text("\n".join(lines) + "\n")
     return arguments
 
 
-def seconds(binary: str, body: str, methods: str, size: int, budget: int) -> float | str:
+def seconds(
+    binary: str, body: str, methods: str, size: int, budget: int
+) -> float | str:
     """The processor time that a case takes, or what went wrong."""
 
     def used() -> float:
@@ -140,15 +149,25 @@ def seconds(binary: str, body: str, methods: str, size: int, budget: int) -> flo
     with tempfile.TemporaryDirectory() as folder:
         command = [binary, "run", *write_project(Path(folder), body, methods, size)]
         before = used()
-        done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, check=False)
+        done = subprocess.run(
+            command, capture_output=True, text=True, preexec_fn=cap, check=False
+        )
     if done.returncode < 0:
         return f"stopped after {used() - before:.1f} s"
-    return used() - before if done.returncode == 0 else (done.stdout or done.stderr).strip()[:200]
+    return (
+        used() - before
+        if done.returncode == 0
+        else (done.stdout or done.stderr).strip()[:200]
+    )
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("word", nargs="?", default="", help="run only the cases whose names hold this")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "word", nargs="?", default="", help="run only the cases whose names hold this"
+    )
     parser.add_argument("--binary", default="target/release/quickstep")
     parser.add_argument("--budget", type=int, default=2)
     options = parser.parse_args()
@@ -158,9 +177,15 @@ def main() -> int:
         name, _, rest = line.partition(" | ")
         if options.word in name:
             body, _, methods = rest.partition(" :: ")
-            times = [seconds(options.binary, body, methods, size, options.budget) for size in SIZES]
+            times = [
+                seconds(options.binary, body, methods, size, options.budget)
+                for size in SIZES
+            ]
             flagged += any(isinstance(time, str) for time in times)
-            cells = (f"  {time}" if isinstance(time, str) else f"{time * 1000:9.0f} ms" for time in times)
+            cells = (
+                f"  {time}" if isinstance(time, str) else f"{time * 1000:9.0f} ms"
+                for time in times
+            )
             print(f"{name.strip():18}" + "".join(cells), flush=True)
     return int(flagged > 0)
 
