@@ -339,6 +339,11 @@ pub enum Instr {
         tail: Slot,
         otherwise: Label,
     },
+    /// Jumps if the term is `[]`.
+    IfNil {
+        term: Slot,
+        to: Label,
+    },
     /// Jumps to a random label of a lottery. `drawn` remembers which have been tried.
     Draw {
         lottery: u32,
@@ -498,6 +503,7 @@ impl Instr {
             | Recur { target: label, .. }
             | Jump { to: label }
             | IfFluent { to: label, .. }
+            | IfNil { to: label, .. }
             | Split { otherwise: label, .. }
             | Try { otherwise: label, .. }
             | Redraw { exhausted: label, .. } => visit(label),

@@ -33,7 +33,7 @@ fn parts_after_split(parameter: Pattern) -> Vec<Pattern> {
     match parameter {
         Pattern::Cons(mut parts) if parts.len() > 2 => vec![parts.remove(0), Pattern::Cons(parts)],
         Pattern::Cons(parts) => parts,
-        tuple => tuple.parts()[1..].to_vec(),
+        tuple => tuple.parts().iter().skip(1).cloned().collect(),
     }
 }
 

@@ -50,6 +50,16 @@ impl Candidates {
     }
 }
 
+/// The methods that have one of the wanted shapes.
+fn rivals(methods: &[u32], shapes: &[Shape], wanted: &[Shape]) -> Arc<[u32]> {
+    methods
+        .iter()
+        .zip(shapes)
+        .filter(|(_, shape)| wanted.contains(shape))
+        .map(|(&method, _)| method)
+        .collect()
+}
+
 impl Compiler<'_> {
     /// Compiles what a stub stands for, and gives its address.
     pub fn compile_stub(&mut self, stub: Label, number: usize) -> Result<Label> {
@@ -116,6 +126,7 @@ impl Assembler<'_, '_> {
             self.emit(Instr::Split { term, head, tail, otherwise });
             self.chain(for_lists.into(), 0, Some(Split { argument, parts: head }));
             self.place(otherwise);
+            self.end_of_list(argument, &methods, &shapes);
         }
         if is_worth_a_switch && !is_random && !splits {
             self.switch_tuples(argument, &methods, &shapes);
@@ -160,6 +171,25 @@ impl Assembler<'_, '_> {
         })
     }
 
+    /// A short cut for `[]`, if the first method that could match it asks for just that.
+    fn end_of_list(&mut self, argument: usize, methods: &[u32], shapes: &[Shape]) {
+        let nil = Pattern::List(Vec::new());
+        let rivals = rivals(methods, shapes, &[Shape::of(&nil, self.compiler.defs), Shape::Anything]);
+        let first = methods.iter().position(|method| rivals.first() == Some(method));
+        if first.is_some_and(|first| {
+            shapes[first] != Shape::Anything
+                && *self.plan.task.parameter(methods[first] as usize, argument) == nil
+        }) && self.telling_argument(&rivals, argument + 1).is_none()
+        {
+            let to = self.compiler.code.stub(Job::Unpacked(
+                self.plan.clone(),
+                rivals,
+                Split { argument, parts: 0 },
+            ));
+            self.emit(Instr::IfNil { term: FIRST_ARGUMENT + argument as Slot, to });
+        }
+    }
+
     /// A short cut for tuples that start with a word, as terms like `[add ?a ?b]` do. It covers each
     /// word that leads to few methods, the first of which spells the tuple out.
     fn switch_tuples(&mut self, argument: usize, methods: &[u32], shapes: &[Shape]) {
@@ -169,10 +199,7 @@ impl Assembler<'_, '_> {
         let plan = self.plan.clone();
         let (mut keys, mut labels, mut parts) = (Vec::new(), vec![BACKTRACK; Case::ALL.len()], None);
         for (&method, &shape) in methods.iter().zip(shapes) {
-            let may_match =
-                |(_, other): &(&u32, &Shape)| [shape, Shape::List, Shape::Anything].contains(other);
-            let rivals: Arc<[u32]> =
-                methods.iter().zip(shapes).filter(may_match).map(|(&method, _)| method).collect();
+            let rivals = rivals(methods, shapes, &[shape, Shape::List, Shape::Anything]);
             if let Pattern::List(cells) = &*plan.task.parameter(method as usize, argument)
                 && let [Pattern::Atomic(word), ..] = cells[..]
                 && matches!(shape, Shape::Key(_))

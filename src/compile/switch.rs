@@ -1,9 +1,11 @@
 //! Indexing: which methods could match, judging by one argument.
 
+use hashbrown::HashSet;
+
 use super::{Code, Label};
 use crate::builtins::Builtin;
 use crate::program::{Definitions, Pattern};
-use crate::term::{Heap, Tag, Word};
+use crate::term::{Heap, Tag, Word, mix};
 
 /// What a parameter says about the arguments that it can match.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,19 +60,35 @@ impl Case {
 }
 
 const NO_KEY: u64 = u64::MAX;
+/// The golden ratio in both halves, which spreads consecutive integers and consecutive symbols alike.
+const GOLDEN: u64 = 0x13c6_ef37_9e37_79b9;
 
 /// A run of the pooled labels: one for each [`Case`], and then an open hash table of the keys.
 #[derive(Clone, Copy, Debug)]
 pub struct Switch {
     first: u32,
     shift: u8,
+    multiplier: u64,
 }
 
 impl Switch {
     /// The labels are those of the cases, and then those of the keys.
     pub fn new(code: &mut Code, keys: &[u64], labels: &[Label]) -> Switch {
         let size = (4 * keys.len()).next_power_of_two().max(2);
-        let switch = Switch { first: code.labels.len() as u32, shift: 64 - size.ilog2() as u8 };
+        let (first, shift) = (code.labels.len() as u32, 64 - size.ilog2() as u8);
+        // A small table tries several hashes, for one under which no two keys meet.
+        let multipliers = std::iter::successors(Some(GOLDEN), |&last| Some(mix(last, Word::NIL) | 1));
+        let hashes = multipliers.take(if keys.len() <= 64 { 16 } else { 1 }).map(|multiplier| Switch {
+            first,
+            shift,
+            multiplier,
+        });
+        let meetings = |switch: &Switch| {
+            keys.len() - keys.iter().map(|&key| switch.home(key)).collect::<HashSet<_>>().len()
+        };
+        let switch =
+            hashes.clone().find(|switch| meetings(switch) == 0).or_else(|| hashes.min_by_key(meetings));
+        let switch = switch.expect("there is at least one hash");
         code.labels.extend(&labels[..Case::ALL.len()]);
         // Probes run on past the end rather than wrap, and always meet an empty place.
         let end = code.labels.len() + size + keys.len();
@@ -85,9 +103,7 @@ impl Switch {
 
     #[inline(always)]
     fn home(self, key: u64) -> usize {
-        self.first as usize
-            + Case::ALL.len()
-            + (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize
+        self.first as usize + Case::ALL.len() + (key.wrapping_mul(self.multiplier) >> self.shift) as usize
     }
 
     /// Where in the pool of labels to find the one for this argument.

@@ -185,7 +185,8 @@ impl<'m> Loading<'m> {
                     .at(name.span, "")
             }
             None => {
-                let task = Task { params: params(), first: span, ..Task::new(&name.text, arity, scope, name.span) };
+                let task =
+                    Task { params: params(), first: span, ..Task::new(&name.text, arity, scope, name.span) };
                 return Some(self.defs().add_task(global, task));
             }
         };
@@ -239,7 +240,8 @@ impl<'m> Loading<'m> {
     fn is_misread(&self, decl: &Decl) -> bool {
         let latest = self.machine.defs.scopes[self.scope].warnings.last().and_then(|it| it.labels.first());
         let lost_its_body = decl.body.is_empty() && !self.errors.is_empty();
-        lost_its_body || latest.is_some_and(|(span, _)| span.file == decl.span.file && span.start >= decl.span.start)
+        lost_its_body
+            || latest.is_some_and(|(span, _)| span.file == decl.span.file && span.start >= decl.span.start)
     }
 
     fn initially(&mut self, decl: &Decl, annotations: &Annotations, text: &str) {

@@ -56,12 +56,22 @@ impl Variables {
 
     pub fn clear(&mut self) {
         self.met.clear();
-        self.numbers.clear();
+        if !self.numbers.is_empty() {
+            self.numbers.clear();
+        }
         self.has_addresses = false;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, variable: Word) -> Word {
+        if self.met.len() < Self::FEW && !self.met.contains(&variable) {
+            self.met.push(variable);
+            return Word::reference(self.met.len() as i32 - 1);
+        }
+        self.number_again_or_late(variable)
+    }
+
+    fn number_again_or_late(&mut self, variable: Word) -> Word {
         let early = self.met.iter().take(Self::FEW).position(|&met| met == variable);
         let number = early.or_else(|| self.numbers.get(&variable).copied()).unwrap_or_else(|| {
             if self.met.len() >= Self::FEW {

@@ -91,21 +91,24 @@ impl Heap {
         (address, self.window_mut(address))
     }
 
-    /// Whether two equally long tuples plainly hold different words in some place. Most that fail to
-    /// unify do, and this finds it without binding anything that would have to be undone.
+    /// Whether two tuples differ in length, or plainly hold different words in some place. Most that fail
+    /// to unify do, and this finds it without binding anything that would have to be undone.
     #[inline(always)]
-    pub(super) fn cells_clash(&self, a: Word, b: Word) -> bool {
-        let cells = |tuple: Word| &self.ring[tuple.address() as u32 as usize & self.mask..][..a.len()];
-        let (left, right) = (cells(a), cells(b));
-        let mut offset = 0;
-        while offset < left.len().min(16) {
-            let (a, b) = (Word(left[offset]), Word(right[offset]));
-            if b.is(Tag::Atom) && a.is(Tag::Atom) && a != b {
-                return true;
-            }
-            offset += 1;
+    pub(super) fn plainly_differ(&self, a: Word, b: Word) -> bool {
+        if !a.is(Tag::Tuple) || !b.is(Tag::Tuple) {
+            return false;
         }
-        false
+        let clash_from = |offset: usize| {
+            let (left, right) =
+                (self.window(a.address() + offset as Address), self.window(b.address() + offset as Address));
+            let clash_at = |place: usize| {
+                Word(right[place]).both_atoms(Word(left[place]))
+                    && left[place] != right[place]
+                    && offset + place < a.len()
+            };
+            clash_at(0) || clash_at(1) || clash_at(2) || clash_at(3)
+        };
+        a.len() != b.len() || clash_from(0) || (a.len() > WINDOW && clash_from(WINDOW))
     }
 
     /// Unifies as much of two equally long tuples as needs no recursion, deferring pairs of compound terms.

@@ -42,7 +42,7 @@ impl Heap {
         match self.unify_shallow(a, b) {
             Shallow::Same => Ok(true),
             Shallow::Different => Ok(false),
-            Shallow::Compounds(a, b) => self.unify_compounds(a, b),
+            Shallow::Compounds(a, b) => self.unify_unless_plainly_different(a, b),
         }
     }
 
@@ -88,16 +88,24 @@ impl Heap {
         }
     }
 
-    #[inline(never)]
-    fn unify_compounds(&mut self, a: Word, b: Word) -> Result<bool> {
-        if a.is(Tag::Tuple) && b.is(Tag::Tuple) && (a.len() != b.len() || self.cells_clash(a, b)) {
-            return Ok(false);
+    /// Unifies two terms if that takes no walk over them.
+    #[inline(always)]
+    pub fn unify_at_a_glance(&mut self, a: Word, b: Word) -> Option<bool> {
+        match self.unify_shallow(a, b) {
+            Shallow::Same => Some(true),
+            Shallow::Different => Some(false),
+            Shallow::Compounds(a, b) => self.plainly_differ(a, b).then_some(false),
         }
-        self.unify_fully(a, b)
     }
 
     #[inline(never)]
-    fn unify_fully(&mut self, a: Word, b: Word) -> Result<bool> {
+    fn unify_unless_plainly_different(&mut self, a: Word, b: Word) -> Result<bool> {
+        if self.plainly_differ(a, b) { Ok(false) } else { self.unify_compounds(a, b) }
+    }
+
+    /// Unifies two resolved compound terms.
+    #[inline(always)]
+    pub fn unify_compounds(&mut self, a: Word, b: Word) -> Result<bool> {
         self.pending.clear();
         if !self.unify_parts(a, b) {
             return Ok(false);

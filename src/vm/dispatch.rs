@@ -75,9 +75,14 @@ instructions! {
         c.deliver(to, true, Word::pointer(Tag::Pair, cell, 2))
     },
 
-    Unify { fail, .. } => |c| {
-        let verdict = judge!(c, Instr::Unify { a, b, .. }, |m, frame| m.heap.unify(frame.get(a), frame.get(b)));
-        c.follow(verdict, fail)
+    Unify { a, b, fail } => |c| {
+        if is_full(&c.m.heap.trail) {
+            return c.make_room();
+        }
+        match c.m.heap.unify_at_a_glance(c.get(a), c.get(b)) {
+            Some(unifies) => c.require(unifies, fail),
+            None => aside!(c, unify_in_full),
+        }
     },
     Differ { a, b, fail } => |c| {
         let (a, b) = (c.get(a), c.get(b));
@@ -187,6 +192,7 @@ instructions! {
         c.frame.set(head, first);
         c.put(tail, rest)
     },
+    IfNil { term, to } => |c| if c.value(term).is_nil() { c.jump(to) } else { c.next() },
     Draw { lottery, drawn } => |c| {
         let lottery = &c.m.code.lotteries[lottery as usize];
         let winner = c.m.chance.pick(&lottery.weights);
@@ -385,6 +391,7 @@ impl Cursor<'_> {
         match *self.instr() {
             MatchTuple { fail, .. }
             | Unpack { fail, .. }
+            | Unify { fail, .. }
             | Differ { fail, .. }
             | Compare { fail, .. }
             | CompareAtomic { fail, .. } => fail,
@@ -399,6 +406,15 @@ impl Cursor<'_> {
             (Instr::MatchTuple { term, cells, .. } | Instr::Unpack { term, cells, .. }),
             |m, frame| { frame.match_tuple(&mut m.heap, frame.get(term), cells.of(&m.code.operands)) }
         );
+        let fail = self.failure();
+        self.follow(verdict, fail)
+    }
+
+    #[inline(always)]
+    fn unify_in_full(self) -> Exit {
+        let verdict = judge!(self, Instr::Unify { a, b, .. }, |m, frame| {
+            m.heap.unify_compounds(m.heap.resolve(frame.get(a)), m.heap.resolve(frame.get(b)))
+        });
         let fail = self.failure();
         self.follow(verdict, fail)
     }
@@ -423,8 +439,8 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn compute(self) -> Exit {
-        let verdict = judge!(self, ref instr, |m, frame| {
-            let (to, a, operator, b) = match *instr {
+        let verdict = judge!(self, instr, |m, frame| {
+            let (to, a, operator, b) = match instr {
                 Instr::Add { to, a, b } => (to, a, Operator::Add, frame.get(b)),
                 Instr::Subtract { to, a, b } => (to, a, Operator::Sub, frame.get(b)),
                 Instr::Multiply { to, a, b } => (to, a, Operator::Mul, frame.get(b)),
@@ -451,8 +467,8 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn compare_in_full(self) -> Exit {
-        let verdict = judge!(self, ref instr, |m, frame| {
-            let (a, test, b) = match *instr {
+        let verdict = judge!(self, instr, |m, frame| {
+            let (a, test, b) = match instr {
                 Instr::Compare { or_equal, a, b, .. } => {
                     (a, Comparison { greater: false, or_equal }, frame.get(b))
                 }

@@ -113,6 +113,15 @@ impl<'s> Frame<'s> {
         }
     }
 
+    /// The value of a built-in's argument. On a retry, its new variables are there already.
+    #[inline(always)]
+    pub fn argument(self, operand: Operand, heap: &mut Heap, is_first: bool) -> Word {
+        match operand {
+            Operand::Fresh(slot) if !is_first => self.get(slot),
+            _ => self.value(operand, heap),
+        }
+    }
+
     #[inline(always)]
     pub fn value(self, operand: Operand, heap: &mut Heap) -> Word {
         match operand {

@@ -161,8 +161,9 @@ impl Machine {
     /// A single built-in can take long or allocate much, so after each the checks are brought forward.
     #[inline(always)]
     pub(super) fn keep_watch_on_limits(&mut self) -> Result<()> {
-        let bytes = self.collectable_bytes();
+        let bytes = 8 * self.heap.size() + self.symbols.bytes();
         if bytes > self.meter.collect_at {
+            std::hint::cold_path();
             self.meter.drain();
             // No collection can happen until the next call, which a long method may put off.
             if bytes / 2 > self.meter.max_memory().max(NURSERY_BYTES) {

@@ -4,7 +4,7 @@ use super::cursor::Exit;
 use super::frame::Frame;
 use super::{Halt, Machine, Stop};
 use crate::builtins::{self, Builtin, Run};
-use crate::compile::{BACKTRACK, Comparison, Instr, Label, Operand, Operands, Slot};
+use crate::compile::{BACKTRACK, Comparison, Instr, Label, Operands, Slot};
 use crate::fault::{ErrorKind, Fault, Result};
 use crate::program::{GlobalId, PROGRAM, TaskId};
 use crate::syntax::ast::Operator;
@@ -115,27 +115,38 @@ impl Machine {
         &mut self,
         frame: Frame,
         builtin: &'static Builtin,
-        operands: Operands,
+        list: Operands,
         is_first: bool,
-        call: impl FnOnce(&mut Machine, &[Word]) -> T,
+        call: impl Fn(&mut Machine, &[Word]) -> T,
     ) -> T {
-        let operands = operands.of(&self.code.operands);
-        let (mut few, mut many) = ([Word::NULL; 6], Vec::new());
-        let args = match few.get_mut(..operands.len()) {
-            Some(few) => few,
-            None => {
-                many.resize(operands.len(), Word::NULL);
-                &mut many[..]
-            }
+        let operands = list.of(&self.code.operands);
+        let mut few = [Word::NULL; 8];
+        let Some(args) = few.get_mut(..operands.len()) else {
+            return self.with_many_arguments(frame, builtin, list, is_first, &call);
         };
         for (position, &operand) in operands.iter().enumerate() {
-            args[position] = match operand {
-                Operand::Fresh(slot) if !is_first => frame.get(slot),
-                _ => frame.value(operand, &mut self.heap),
-            };
+            args[position] = frame.argument(operand, &mut self.heap, is_first);
         }
         self.builtin = builtin;
         call(self, args)
+    }
+
+    #[cold]
+    fn with_many_arguments<T>(
+        &mut self,
+        frame: Frame,
+        builtin: &'static Builtin,
+        list: Operands,
+        is_first: bool,
+        call: &impl Fn(&mut Machine, &[Word]) -> T,
+    ) -> T {
+        let args: Vec<_> = list
+            .of(&self.code.operands)
+            .iter()
+            .map(|&operand| frame.argument(operand, &mut self.heap, is_first))
+            .collect();
+        self.builtin = builtin;
+        call(self, &args)
     }
 
     #[inline(always)]
