@@ -168,6 +168,11 @@ impl Assembler<'_, '_> {
             }
         }
         let filter = tests.first().and_then(|test| self.filter(test, &taken));
+        let all = [&given[..], &taken].concat();
+        let narrow = (1..=3).contains(&all.len()).then(|| {
+            let compared = if taken.is_empty() { 3 } else { given.len() as u8 };
+            (compared, std::array::from_fn(|place| all[place.min(all.len() - 1)]))
+        });
         let [given, taken] =
             [given, taken].map(|columns| Operands::add(&mut self.compiler.code.columns, &columns));
         if search != Search::Every {
@@ -182,6 +187,9 @@ impl Assembler<'_, '_> {
         let (cursor, next_row) = (self.slot(), self.label());
         self.emit(Instr::Lookup { facts, given, cursor });
         self.place(next_row);
+        if let Some((given, columns)) = narrow {
+            self.emit(Instr::NextNarrowRow { facts, cursor, filter, given, columns });
+        }
         self.emit(Instr::NextRow { facts, search: RowSearch { given, taken, cursor, filter } });
         self.fail = next_row;
         self.steps(tests);

@@ -339,6 +339,11 @@ pub enum Instr {
         tail: Slot,
         otherwise: Label,
     },
+    /// Jumps if the term is a list that has a first element.
+    IfList {
+        term: Slot,
+        to: Label,
+    },
     /// Jumps if the term is `[]`.
     IfNil {
         term: Slot,
@@ -397,6 +402,15 @@ pub enum Instr {
         facts: u32,
         given: Operands,
         cursor: Slot,
+    },
+    /// A short cut for the `NextRow` that follows, which it skips. Of these columns, the first `given`
+    /// must plainly hold what their slots do, and the others are taken.
+    NextNarrowRow {
+        facts: u32,
+        cursor: Slot,
+        filter: Option<Filter>,
+        given: u8,
+        columns: [Column; 3],
     },
     /// Matches the next row that it can. Tests that follow it fail straight back to it.
     NextRow {
@@ -504,6 +518,7 @@ impl Instr {
             | Jump { to: label }
             | IfFluent { to: label, .. }
             | IfNil { to: label, .. }
+            | IfList { to: label, .. }
             | Split { otherwise: label, .. }
             | Try { otherwise: label, .. }
             | Redraw { exhausted: label, .. } => visit(label),

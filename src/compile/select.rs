@@ -244,6 +244,16 @@ impl Assembler<'_, '_> {
                 Case::Other => vec![anything.clone()],
             })
             .collect();
+        // If no method asks what a list starts with, it is enough to know that it is one.
+        let asks = |shape: &Shape| shape.is_list() && *shape != Shape::List;
+        if !any_list.is_empty() && !shapes.iter().any(asks) {
+            let groups = cases[Case::OtherList as usize].clone();
+            let to = self
+                .compiler
+                .code
+                .stub(Job::Select(self.plan.clone(), Candidates { groups, ..rest.clone() }));
+            self.emit(Instr::IfList { term, to });
+        }
         let mut keys = Vec::new();
         let mut keyed: HashMap<u64, Vec<u32>> = HashMap::new();
         for (&position, shape) in positions.iter().zip(shapes) {

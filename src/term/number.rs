@@ -56,17 +56,12 @@ impl Number {
 
     #[inline(always)]
     fn apply_to_floats(a: f64, operator: Operator, b: f64) -> Result<Number> {
-        Ok(Number::Float(match operator {
-            Operator::Add => a + b,
-            Operator::Sub => a - b,
-            Operator::Mul => a * b,
-            Operator::Div => a / b,
-            Operator::Remainder => a % b,
-            Operator::Min => a.min(b),
-            Operator::Max => a.max(b),
-            Operator::Quotient => return Number::whole(a / b),
-            Operator::Round => return Number::whole(a.round_ties_even()),
-        }))
+        match operator {
+            Operator::Quotient => Number::whole(a / b),
+            Operator::Round => Number::whole(a.round_ties_even()),
+            Operator::Remainder => Ok(Number::Float(a % b)),
+            _ => Ok(Number::Float(operator.on_floats(a, b).unwrap_or(f64::NAN))),
+        }
     }
 
     /// The integer part of a float.
@@ -79,6 +74,20 @@ impl Number {
 }
 
 impl Operator {
+    /// For the operators that the processor does itself and that always give a float.
+    #[inline(always)]
+    pub fn on_floats(self, a: f64, b: f64) -> Option<f64> {
+        match self {
+            Operator::Add => Some(a + b),
+            Operator::Sub => Some(a - b),
+            Operator::Mul => Some(a * b),
+            Operator::Div => Some(a / b),
+            Operator::Min => Some(a.min(b)),
+            Operator::Max => Some(a.max(b)),
+            Operator::Quotient | Operator::Remainder | Operator::Round => None,
+        }
+    }
+
     /// Makes fewer than two operands into ones that fold to the right result: `(- x)` is `0 - x`.
     pub fn supply_operands<T: Clone>(self, operands: &mut Vec<T>, integer: impl Fn(usize) -> T) {
         if operands.len() < 2 {

@@ -11,7 +11,6 @@ use super::flow::{FIRST_EXTRA, is_full};
 use super::frame::Frame;
 use super::rows::rows_left;
 use crate::compile::{BACKTRACK, Comparison, Instr, Label, RowSearch, Slot, Switch};
-use crate::syntax::ast::Operator;
 use crate::term::{AtomKind, Tag, WINDOW, Word};
 
 instructions! {
@@ -192,6 +191,10 @@ instructions! {
         c.frame.set(head, first);
         c.put(tail, rest)
     },
+    IfList { term, to } => |c| {
+        let term = c.value(term);
+        if term.is(Tag::Pair) || (term.is(Tag::Tuple) && !term.is_nil()) { c.jump(to) } else { c.next() }
+    },
     IfNil { term, to } => |c| if c.value(term).is_nil() { c.jump(to) } else { c.next() },
     Draw { lottery, drawn } => |c| {
         let lottery = &c.m.code.lotteries[lottery as usize];
@@ -240,17 +243,27 @@ instructions! {
         c.m.mark = c.m.heap.trail.len();
         c.require(found, BACKTRACK)
     },
+    NextNarrowRow { facts, cursor, filter, given, ref columns } => |c| {
+        let Some(row) = c.frame.peek_row(&c.m.code.facts[facts as usize], filter, cursor) else {
+            return c.fail(BACKTRACK);
+        };
+        for place in 0..3 {
+            let (slot, cell) = (columns[usize::from(place)].slot, row[usize::from(columns[usize::from(place)].number)]);
+            if place >= given {
+                c.frame.set(slot, cell);
+            } else if c.frame.get(slot) != cell {
+                return c.next();
+            }
+        }
+        c.frame.pass_row(cursor);
+        c.advance();
+        c.next()
+    },
     NextRow { facts, search: RowSearch { given, taken, cursor, filter } } => |c| {
         let (facts, columns) = (&c.m.code.facts[facts as usize], &c.m.code.columns);
-        if let Some(filter) = filter {
-            c.frame.skip_rows(facts, filter, cursor);
-        }
-        let (position, end) = rows_left(c.get(cursor));
-        if position == end {
-            return c.fail(BACKTRACK);
-        }
-        c.frame.set(cursor, Word(c.get(cursor).0 + Word::int(1).0));
-        let matches = c.frame.match_row(&mut c.m.heap, given.of(columns), taken.of(columns), facts.row(position));
+        let Some(row) = c.frame.peek_row(facts, filter, cursor) else { return c.fail(BACKTRACK) };
+        c.frame.pass_row(cursor);
+        let matches = c.frame.match_row(&mut c.m.heap, given.of(columns), taken.of(columns), row);
         let again = c.address() as Label;
         c.require(matches, again)
     },
@@ -315,11 +328,14 @@ instructions! {
         _ => c.stop(Exit::Slow),
     },
 
-    Collect { .. } => |c| {
-        let verdict = judge!(c, Instr::Collect { collector, value }, |m, frame| {
-            m.collect_result(frame.get(collector), frame.get(value)).map(|()| false)
-        });
-        c.follow(verdict, BACKTRACK)
+    Collect { collector, value } => |c| {
+        let (result, collector) = (c.get(value), c.get(collector).index());
+        let items = &mut c.m.collectors[collector].items;
+        if !result.is_atomic() || is_full(items) {
+            return aside!(c, collect_in_full);
+        }
+        items.push(result);
+        c.fail(BACKTRACK)
     },
     Native { fail, .. } => |c| {
         let verdict = judge!(c, Instr::Native { builtin, args, to, .. }, |m, frame| m.native(frame, builtin, args, to));
@@ -333,151 +349,4 @@ instructions! {
         });
         c.follow(verdict, BACKTRACK)
     },
-}
-
-impl Cursor<'_> {
-    #[inline(always)]
-    fn call<const HAS_MORE: bool>(mut self) -> Exit {
-        let Instr::Call { target, back, size, result, ref args, more } = *self.instr() else {
-            return self.stop(Exit::Slow);
-        };
-        let fp = (self.fp + usize::from(size)).max(self.m.choices.protected());
-        let Some(callee) = self.frame_at(fp) else { return self.grow_stack(fp) };
-        self.frame.set(result, Word::count(self.fp + usize::from(result)));
-        callee.set_link(back as usize, self.fp);
-        self.pass(callee, args, HAS_MORE.then_some(more));
-        self.enter(target, fp, callee, FIRST_EXTRA + usize::from(more.len))
-    }
-
-    #[inline(always)]
-    fn last_call<const HAS_MORE: bool>(mut self) -> Exit {
-        let Instr::LastCall { target, back, size, ref args, more } = *self.instr() else {
-            return self.stop(Exit::Slow);
-        };
-        let (mut fp, mut callee) = (self.fp, self.frame);
-        if self.m.choices.protected() > fp {
-            fp = (fp + usize::from(size)).max(self.m.choices.protected());
-            let Some(frame) = self.frame_at(fp) else { return self.grow_stack(fp) };
-            callee = frame;
-        }
-        callee.inherit_link(self.frame, back as usize);
-        self.pass(callee, args, HAS_MORE.then_some(more));
-        self.enter(target, fp, callee, FIRST_EXTRA + usize::from(more.len))
-    }
-
-    #[inline(always)]
-    fn call_with_more(self) -> Exit {
-        self.call::<true>()
-    }
-
-    #[inline(always)]
-    fn last_call_with_more(self) -> Exit {
-        self.last_call::<true>()
-    }
-
-    #[inline(always)]
-    fn print(self, token: Word, then: fn(Self) -> Exit) -> Exit {
-        if is_full(&self.m.output) {
-            return self.make_room();
-        }
-        self.m.output.push(token);
-        then(self)
-    }
-
-    /// Where the instruction goes when it fails.
-    #[inline(always)]
-    fn failure(&self) -> Label {
-        use Instr::*;
-        match *self.instr() {
-            MatchTuple { fail, .. }
-            | Unpack { fail, .. }
-            | Unify { fail, .. }
-            | Differ { fail, .. }
-            | Compare { fail, .. }
-            | CompareAtomic { fail, .. } => fail,
-            _ => BACKTRACK,
-        }
-    }
-
-    #[inline(always)]
-    fn match_tuple(self) -> Exit {
-        let verdict = judge!(
-            self,
-            (Instr::MatchTuple { term, cells, .. } | Instr::Unpack { term, cells, .. }),
-            |m, frame| { frame.match_tuple(&mut m.heap, frame.get(term), cells.of(&m.code.operands)) }
-        );
-        let fail = self.failure();
-        self.follow(verdict, fail)
-    }
-
-    #[inline(always)]
-    fn unify_in_full(self) -> Exit {
-        let verdict = judge!(self, Instr::Unify { a, b, .. }, |m, frame| {
-            m.heap.unify_compounds(m.heap.resolve(frame.get(a)), m.heap.resolve(frame.get(b)))
-        });
-        let fail = self.failure();
-        self.follow(verdict, fail)
-    }
-
-    #[inline(always)]
-    fn differ_in_full(self) -> Exit {
-        let verdict = judge!(self, Instr::Differ { a, b, .. }, |m, frame| {
-            m.heap.could_unify(frame.get(a), frame.get(b)).map(|unify| !unify)
-        });
-        let fail = self.failure();
-        self.follow(verdict, fail)
-    }
-
-    #[inline(always)]
-    fn on_integers(self, to: Slot, a: Slot, b: Word, operate: fn(i64, i64) -> Option<i64>) -> Exit {
-        let a = self.get(a);
-        match operate(a.0 as i64, b.0 as i64) {
-            Some(bits) if a.both_ints(b) => self.put(to, Word(bits as u64)),
-            _ => aside!(self, compute),
-        }
-    }
-
-    #[inline(always)]
-    fn compute(self) -> Exit {
-        let verdict = judge!(self, instr, |m, frame| {
-            let (to, a, operator, b) = match instr {
-                Instr::Add { to, a, b } => (to, a, Operator::Add, frame.get(b)),
-                Instr::Subtract { to, a, b } => (to, a, Operator::Sub, frame.get(b)),
-                Instr::Multiply { to, a, b } => (to, a, Operator::Mul, frame.get(b)),
-                Instr::Compute { operator, to, a, b } => (to, a, operator, frame.get(b)),
-                Instr::AddAtomic { to, a, b } => (to, a, Operator::Add, b),
-                Instr::ComputeAtomic { operator, to, a, b } => (to, a, operator, b),
-                _ => return Verdict::Unknown,
-            };
-            let result = m.compute(m.heap.resolve(frame.get(a)), operator, m.heap.resolve(b));
-            result.map(|result| frame.set(to, result)).map(|()| true)
-        });
-        self.follow(verdict, BACKTRACK)
-    }
-
-    #[inline(always)]
-    fn compare(self, a: Slot, test: Comparison, b: Word, fail: Label) -> Exit {
-        let a = self.get(a);
-        if a.both_ints(b) {
-            self.require(test.accepts_integers(a, b), fail)
-        } else {
-            aside!(self, compare_in_full)
-        }
-    }
-
-    #[inline(always)]
-    fn compare_in_full(self) -> Exit {
-        let verdict = judge!(self, instr, |m, frame| {
-            let (a, test, b) = match instr {
-                Instr::Compare { or_equal, a, b, .. } => {
-                    (a, Comparison { greater: false, or_equal }, frame.get(b))
-                }
-                Instr::CompareAtomic { test, a, b, .. } => (a, test, b),
-                _ => return Verdict::Unknown,
-            };
-            m.compare(m.heap.resolve(frame.get(a)), test, m.heap.resolve(b))
-        });
-        let fail = self.failure();
-        self.follow(verdict, fail)
-    }
 }

@@ -103,6 +103,15 @@ impl Facts {
         &self.task.rows.cells[self.method(position) * self.task.arity..]
     }
 
+    /// The first position whose row has an acceptable value in a column, or else the end.
+    #[inline(always)]
+    pub fn first_where(&self, positions: Range<usize>, column: u16, accepts: impl Fn(Word) -> bool) -> usize {
+        let (cells, arity) = (&self.task.rows.cells[..], self.task.arity);
+        let mut rows = self.listed[positions.clone()].iter();
+        let passed = rows.position(|&row| accepts(cells[row as usize * arity + usize::from(column)]));
+        passed.map_or(positions.end, |passed| positions.start + passed)
+    }
+
     pub fn weights(&mut self, group: Range<usize>) -> &Weights {
         self.weights.entry(group.start).or_insert_with(|| {
             Weights::new(self.listed[group].iter().map(|&row| self.task.weight(row as usize)).collect())

@@ -11,6 +11,7 @@
 //! Invariant: the random generator is never rewound. If it were, a retry would roll the same dice again.
 
 mod apply;
+mod aside;
 mod chance;
 mod choices;
 mod collect;

@@ -53,19 +53,23 @@ impl Frame<'_> {
         !rows.is_empty()
     }
 
-    /// Moves the cursor past the rows that a comparison is sure to reject.
+    /// The row at the cursor, once that has been moved past those that a comparison is sure to reject.
     #[inline(always)]
-    pub fn skip_rows(self, facts: &Facts, Filter { column, test }: Filter, cursor: Slot) {
-        let ((start, end), bound) = (rows_left(self.get(cursor)), self.get(column.slot));
-        let mut position = start;
-        while position < end
-            && let cell = facts.row(position)[usize::from(column.number)]
-            && cell.both_ints(bound)
-            && !test.accepts_integers(cell, bound)
-        {
-            position += 1;
+    pub fn peek_row(self, facts: &Facts, filter: Option<Filter>, cursor: Slot) -> Option<&[Word]> {
+        let (mut position, end) = rows_left(self.get(cursor));
+        if let Some(Filter { column, test }) = filter {
+            let (start, bound) = (position, self.get(column.slot));
+            position = facts.first_where(position..end, column.number, |cell| {
+                !cell.both_ints(bound) || test.accepts_integers(cell, bound)
+            });
+            self.set(cursor, Word(self.get(cursor).0 + Word::count(position - start).0));
         }
-        self.set(cursor, Word::count(self.get(cursor).index() + (position - start)));
+        (position < end).then(|| facts.row(position))
+    }
+
+    #[inline(always)]
+    pub fn pass_row(self, cursor: Slot) {
+        self.set(cursor, Word(self.get(cursor).0 + Word::count(1).0));
     }
 
     #[inline(never)]
