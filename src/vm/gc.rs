@@ -4,6 +4,8 @@
 //! cells of a tuple stay side by side. The collector reads only tags, never what a term means. A stale
 //! slot can therefore keep some garbage alive, but can do no other harm.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::Machine;
@@ -36,7 +38,7 @@ impl Marks {
 
     fn mark(&mut self, root: Word, heap: &Heap, symbols: &mut Symbols) {
         let mut next = Some(root);
-        while let Some(word) = next {
+        while let Some(word) = next.take() {
             if let Some((start, mut end)) = self.cells_of(word) {
                 if end - start > LONG {
                     let lowest = self.long_runs.entry(end).or_insert(end);
@@ -47,14 +49,18 @@ impl Marks {
                         self.bits[cell / 64] |= 1 << (cell % 64);
                         match heap.get(self.bottom + cell as Address) {
                             atomic if atomic.is_atomic() => symbols.reach(atomic),
-                            pointer => self.waiting.push(pointer),
+                            pointer => {
+                                if let Some(later) = next.replace(pointer) {
+                                    self.waiting.push(later);
+                                }
+                            }
                         }
                     }
                 }
             } else {
                 symbols.reach(word);
             }
-            next = self.waiting.pop();
+            next = next.or_else(|| self.waiting.pop());
         }
     }
 
@@ -75,8 +81,12 @@ impl Marks {
     #[inline]
     fn new_address(&self, address: Address) -> Address {
         let cell = (address - self.bottom) as usize;
-        let before = self.bits[cell / 64] & ((1 << (cell % 64)) - 1);
-        (self.ranks[cell / 64] + before.count_ones()) as Address - self.origin
+        // Most of a large heap is wholly live, and needs no counting.
+        let before = match self.bits[cell / 64] {
+            u64::MAX => cell as u32 % 64,
+            bits => (bits & ((1 << (cell % 64)) - 1)).count_ones(),
+        };
+        (self.ranks[cell / 64] + before) as Address - self.origin
     }
 
     #[inline]
@@ -85,19 +95,33 @@ impl Marks {
     }
 
     fn slide(&self, heap: &mut Heap) {
-        let mut slide = |cell: usize| {
-            let address = self.bottom + cell as Address;
-            heap.set(self.new_address(address), self.relocate(heap.get(address)));
-        };
         let origin = -self.bottom as usize;
-        let live = |(index, &bits): (usize, &u64)| {
-            (0..if bits == 0 { 0 } else { 64 })
-                .filter(move |bit| bits >> bit & 1 != 0)
-                .map(move |bit| index * 64 + bit)
-        };
-        let words = || self.bits.iter().enumerate();
-        words().skip(origin / 64).flat_map(live).filter(|&cell| cell >= origin).for_each(&mut slide);
-        words().take(origin / 64 + 1).flat_map(live).rev().filter(|&cell| cell < origin).for_each(&mut slide);
+        let mut to = 0;
+        self.each_marked(origin..(self.top - self.bottom) as usize, false, |from| {
+            heap.set(to, self.relocate(heap.get(from)));
+            to += 1;
+        });
+        to = 0;
+        self.each_marked(0..origin, true, |from| {
+            to -= 1;
+            heap.set(to, self.relocate(heap.get(from)));
+        });
+    }
+
+    #[inline(always)]
+    fn each_marked(&self, cells: Range<usize>, downward: bool, mut visit: impl FnMut(Address)) {
+        let (first, last) = (cells.start / 64, cells.end / 64);
+        for step in 0..=last - first {
+            let index = if downward { last - step } else { first + step };
+            let mut bits = self.bits[index];
+            while bits != 0 {
+                let bit = if downward { bits.ilog2() } else { bits.trailing_zeros() };
+                bits ^= 1 << bit;
+                if cells.contains(&(index * 64 + bit as usize)) {
+                    visit(self.bottom + (index * 64) as Address + bit as Address);
+                }
+            }
+        }
     }
 }
 

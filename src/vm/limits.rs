@@ -192,7 +192,8 @@ impl Machine {
         (self.meter.live, self.meter.is_refuelling) = (live, true);
         self.meter.interrupt.check()?;
         let most = self.meter.max_memory();
-        if self.collectable_bytes() > self.meter.collect_at || self.bytes() > most {
+        // Looking a little short of the limit saves the heap from doubling just to pass it.
+        if self.collectable_bytes() > self.meter.collect_at || self.bytes() > most - most / 16 {
             self.collect(live);
             // Going on with little to spare would mean collecting again and again.
             if self.bytes() > most - most / 8 {
