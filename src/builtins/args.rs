@@ -97,7 +97,8 @@ impl Machine {
             let rows: Vec<_> = rows.iter().map(|row| m.heap.list(row)).collect();
             Ok(m.heap.list(&rows))
         })?;
+        let Some(row) = row else { return Ok(false) };
         let wanted = self.heap.list(&args);
-        row.map_or(Ok(false), |row| self.heap.unify(wanted, row))
+        self.heap.unify(wanted, row)
     }
 }

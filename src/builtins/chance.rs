@@ -185,9 +185,8 @@ fn sample_features(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool>
 /// The position of the next row that may match, and the cursor for the one after.
 #[inline]
 fn draw_row(m: &mut Machine, args: &[Word], cursor: Word) -> Option<(usize, Word)> {
-    let (facts, mut key) = (&mut m.code.facts[args[0].index()], RowKey::default());
-    (0..).zip(&args[1..]).for_each(|(column, &arg)| key.add(column, arg));
-    let rows = facts.find(key);
+    let facts = &mut m.code.facts[args[0].index()];
+    let rows = facts.find(RowKey::of(args[1..].iter().copied()));
     let start = (!rows.is_empty()).then_some(rows.start)?;
     let (winner, cursor) = m.chance.draw(&mut m.heap, facts.weights(rows), cursor)?;
     Some((start + winner, cursor))

@@ -10,7 +10,7 @@ use crate::program::{Goal, GoalKind, Method, Needs, PROGRAM, Pattern, TaskId, Ta
 use crate::syntax::ast::Operator;
 use crate::term::Word;
 use crate::text::Marker;
-use crate::vm::Machine;
+use crate::vm::{Machine, RowKey};
 
 const fn reflects(call: &'static str, run: super::Run) -> Builtin {
     builtin(call, run).needs(Needs::REFLECTION)
@@ -146,6 +146,19 @@ impl Machine {
         self.heap.list(&methods)
     }
 
+    /// The same without those that an index shows cannot match the goal.
+    fn methods_for(&mut self, id: TaskId, goal: Word) -> Word {
+        let task = &self.defs.tasks[id];
+        if !task.rules.is_empty() || self.heap.list_len(goal) != Some(task.arity + 1) {
+            return self.methods_of(id);
+        }
+        let key = RowKey::of(self.heap.view(goal).skip(1));
+        let facts = self.code.facts_of(id, task) as usize;
+        let facts = &mut self.code.facts[facts];
+        let methods: Vec<_> = facts.find(key).map(|row| Word::method(id, facts.method(row))).collect();
+        self.heap.list(&methods)
+    }
+
     pub(super) fn print_lines(&mut self, text: &str) -> Result<()> {
         let marker = Word::marker;
         self.emit(&[marker(Marker::FreshLine), marker(Marker::VerbatimCase)])?;
@@ -205,7 +218,7 @@ fn subtasks(m: &mut Machine, task: Word) -> Result<Vec<[Word; 1]>> {
 fn method_body(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
     let method = m.next_of(cursor, |m| match m.heap.view(args[0]).next() {
         Some(callee) if Builtin::of(callee).is_some() => Ok(Word::NIL),
-        Some(callee) if let Some(task) = callee.as_task() => Ok(m.methods_of(task)),
+        Some(callee) if let Some(task) = callee.as_task() => Ok(m.methods_for(task, args[0])),
         _ => Err(m.expected_by(super::named("Method"), "a goal that starts with a task", args[0])),
     })?;
     let Some((id, position)) = method.and_then(Word::as_method) else { return Ok(false) };

@@ -8,6 +8,8 @@ use crate::program::{TaskId, Traits};
 use crate::term::{Tag, Word};
 use crate::vm::{Change, Machine};
 
+const GUESSES: usize = 32;
+
 pub const ALL: &[Builtin] = &[builtin("ResetFluent task", Effect(reset_fluent))
     .doc("Removes all of a task's entries from the state, leaving only its methods.")
     .effects(Effects::STATE)
@@ -152,14 +154,7 @@ fn entries(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
     let row = if decided.is_some() {
         decided
     } else if m.defs.tasks[task].is(Traits::RANDOM) {
-        let rows = |m: &mut Machine| {
-            let mut rows: Vec<Word> = Vec::new();
-            while let Some(row) = after(m, rows.last().map_or(0, |row| row.index() + 1))? {
-                rows.push(Word::count(row));
-            }
-            Ok(m.heap.list(&rows))
-        };
-        m.next_shuffled(cursor, rows)?.map(Word::index)
+        random_entry(m, task, args, cursor)?
     } else {
         let row = if cursor == Word::START { after(m, 0)? } else { Some(cursor.index()) };
         if let Some(next) = row.map_or(Ok(None), |row| after(m, row + 1))? {
@@ -175,6 +170,28 @@ fn entries(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
         m.emit(&m.heap.tokens(text).collect::<Vec<_>>())?;
     }
     Ok(true)
+}
+
+/// The next entry in a random order. Most calls want only one, and in a large table a few guesses
+/// usually find it. The others are listed on the first retry, whose cursor is the row that was guessed.
+fn random_entry(m: &mut Machine, task: TaskId, args: &[Word], cursor: Word) -> Result<Option<usize>> {
+    let table = &m.state.tables[task];
+    if cursor == Word::START && table.len() > GUESSES && m.chance.script.is_none() {
+        let mut guesses = (0..GUESSES).map(|_| m.chance.below(table.len() as u64) as usize);
+        if let Some(row) = guesses.find(|&row| table.might_match(row, args)) {
+            m.retry_with(Word::count(row));
+            return Ok(Some(row));
+        }
+    }
+    let others = |m: &mut Machine| {
+        let (mut rows, mut from) = (Vec::new(), 0);
+        while let Some(row) = m.state.tables[task].candidate(&m.heap, args, from)? {
+            rows.extend(Some(Word::count(row)).filter(|&row| row != cursor));
+            from = row + 1;
+        }
+        Ok(m.heap.list(&rows))
+    };
+    Ok(m.next_shuffled(cursor, others)?.map(Word::index))
 }
 
 fn no_entry(m: &mut Machine, args: &[Word]) -> Result<bool> {

@@ -3,6 +3,8 @@
 //! Weighing a goal's solutions makes a table. If nothing but its arguments can change what the goal
 //! gives, the table is kept, under its place in the code and the values of its variables. A kept table draws exactly as a new one would.
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashTable};
 
 use super::Run::{Answers, Effect, Expand, Function, Step, Test};
@@ -40,7 +42,7 @@ pub const ALL: &[Builtin] = &[
 pub const INTERNAL: &[Builtin] = &[
     builtin("FindTable site ?x…", Test(|m, key| m.weight_tables.find(&m.heap, key))),
     builtin("DrawFromKept site ?x…", Test(|m, key| Ok(m.weight_tables.find(&m.heap, key)? && draw(m, &[])?))),
-    builtin("FreeVariables ?variables", Function(|m, _| Ok(m.heap.list(&m.weight_tables.variables.met)))),
+    builtin("FreeVariables ?variables", Function(free_variables)),
     builtin("Weigh collector weight ?row owner", Effect(add_row)),
     builtin("Tabulate collector purpose ?goal site ?x…", Effect(tabulate)),
     builtin("DrawFromTable", Test(draw)),
@@ -70,19 +72,18 @@ struct Table {
     has_addresses: bool,
     total: f64,
     weights: Weights,
-    /// The frozen values of the goal's variables in each solution.
-    rows: Vec<Word>,
+    /// What [`free_variables`] gave, as each solution left it.
+    rows: Box<[Word]>,
     /// The weight of each answer, by its spelling.
-    shares: HashMap<Vec<Word>, f64>,
+    shares: Option<Arc<HashMap<Vec<Word>, f64>>>,
 }
 
 #[derive(Clone, Default)]
 pub struct WeightTables {
-    kept: Vec<Table>,
-    by_key: HashTable<usize>,
+    kept: HashTable<Table>,
     /// The last table made, if it could not be kept.
     passing: Option<Table>,
-    /// The kept table that was last found or made.
+    /// The bucket of the kept table that was last found or made.
     found: Option<usize>,
     cells: usize,
     key: Vec<Word>,
@@ -108,26 +109,25 @@ impl Table {
 
 impl WeightTables {
     /// Spells a key, and looks for its table.
+    #[inline(always)]
     fn find(&mut self, heap: &crate::term::Heap, key: &[Word]) -> Result<bool> {
         self.key.clear();
         self.variables.clear();
         (self.variables.with_links, self.variables.with_addresses) = (true, true);
-        for &part in key {
-            if part.is_atomic() {
-                self.key.push(part);
-            } else if part.is_ref() {
-                self.key.push(self.variables.number(part));
-            } else {
-                heap.spell(part, Some(&mut self.variables), &mut self.key)?;
-            }
+        if key.iter().any(|part| part.is_compound()) {
+            key.iter().try_for_each(|&part| heap.spell(part, Some(&mut self.variables), &mut self.key))?;
+        } else {
+            self.key.extend(
+                key.iter().map(|&part| if part.is_ref() { self.variables.number(part) } else { part }),
+            );
         }
-        self.found = self.by_key.find(hash(&self.key), |&table| *self.kept[table].key == self.key).copied();
+        self.found = self.kept.find_bucket_index(hash(&self.key), |table| *table.key == self.key);
         Ok(self.found.is_some())
     }
 
     fn current(&self) -> &Table {
         self.found
-            .map(|table| &self.kept[table])
+            .and_then(|bucket| self.kept.get_bucket(bucket))
             .or(self.passing.as_ref())
             .expect("a table is found or made before it is used")
     }
@@ -141,23 +141,18 @@ impl WeightTables {
             }
         }
         self.cells += table.cells();
-        self.by_key.insert_unique(hash(&table.key), self.kept.len(), |&table| hash(&self.kept[table].key));
-        self.found = Some(self.kept.len());
-        self.kept.push(table);
+        self.found =
+            Some(self.kept.insert_unique(hash(&table.key), table, |table| hash(&table.key)).bucket_index());
     }
 
     fn retain(&mut self, wanted: impl Fn(&Table) -> bool) {
-        let tables = std::mem::take(&mut self.kept);
-        self.by_key.clear();
-        self.cells = 0;
-        tables.into_iter().filter(wanted).for_each(|table| self.keep(table, usize::MAX));
+        self.kept.retain(|table| wanted(table));
+        self.cells = self.kept.iter().map(Table::cells).sum();
     }
 
     /// Drops the tables whose keys the collector is about to make wrong.
     pub fn forget_addresses(&mut self) {
-        if self.kept.iter().any(|table| table.has_addresses) {
-            self.retain(|table| !table.has_addresses);
-        }
+        self.retain(|table| !table.has_addresses);
         self.passing = None;
     }
 
@@ -175,8 +170,8 @@ impl WeightTables {
 
 /// Finds or makes the table of `[weight goal answer…]`, and then runs `using` on it.
 fn weigh(x: &mut Expander, purpose: Purpose, args: &[Pattern], using: &str, more: &[&Pattern]) {
-    let (site, variables) = (Pattern::count(x.compiler.code.new_site()), x.variables_of(args));
-    let key: Vec<_> = [&site].into_iter().chain(variables.parts()).collect();
+    let (site, variables) = (Pattern::count(x.compiler.code.new_site()), x.outer_variables_of(args));
+    let key: Vec<_> = [&site].into_iter().chain(&variables).collect();
     // Heads are weighed as a goal of `WeighHeads`, and what they read depends on their task.
     let is_known =
         args[1].parts().first().is_some_and(|callee| callee.as_atomic() != Some(super::named("WeighHeads")));
@@ -230,6 +225,14 @@ fn chance_of(x: &mut Expander, args: &[Pattern]) {
     weigh(x, Purpose::Shares, &[&weighed[..], &args[..1]].concat(), "TableShare", &[&args[1], &args[3]]);
 }
 
+/// A tuple of them or, since a table of plain words is far smaller, the only one.
+fn free_variables(m: &mut Machine, _: &[Word]) -> Result<Word> {
+    Ok(match m.weight_tables.variables.met[..] {
+        [only] => only,
+        ref all => m.heap.list(all),
+    })
+}
+
 fn add_row(m: &mut Machine, args: &[Word]) -> Result<()> {
     if m.weight(args[1], args[3])? > 0.0 {
         let row = m.heap.freeze(args[2])?;
@@ -265,8 +268,8 @@ fn tabulate(m: &mut Machine, args: &[Word]) -> Result<()> {
         has_addresses: tables.variables.has_addresses,
         total,
         weights,
-        rows,
-        shares,
+        rows: rows.into(),
+        shares: (!shares.is_empty()).then(|| Arc::new(shares)),
     };
     if !lasts {
         (tables.passing, tables.found) = (Some(table), None);
@@ -298,6 +301,7 @@ fn is_unchanging_goal(m: &mut Machine, goal: Word) -> bool {
     is_unchanging(m.compiler().effects_of(&[Pattern::List(call)]))
 }
 
+#[inline(always)]
 fn draw(m: &mut Machine, _: &[Word]) -> Result<bool> {
     let (table, variables) = (m.weight_tables.current(), &m.weight_tables.variables.met);
     if table.rows.is_empty() {
@@ -305,7 +309,7 @@ fn draw(m: &mut Machine, _: &[Word]) -> Result<bool> {
     }
     let row = m.heap.thaw(table.rows[m.chance.pick(&table.weights)]);
     for (offset, &variable) in variables.iter().enumerate() {
-        m.heap.bind(variable, m.heap.cell(row, offset));
+        m.heap.bind(variable, if variables.len() == 1 { row } else { m.heap.cell(row, offset) });
     }
     Ok(true)
 }
@@ -315,7 +319,10 @@ fn share(m: &mut Machine, args: &[Word]) -> Result<Word> {
         return Err(m.expected_by(super::named("ChanceOf"), "a value to ask about", args[0]));
     }
     let table = m.weight_tables.current();
-    m.float(table.shares.get(&m.heap.key(args[0])?).map_or(0.0, |share| share / table.total))
+    let key = m.heap.key(args[0])?;
+    m.float(
+        table.shares.as_ref().and_then(|shares| shares.get(&key)).map_or(0.0, |share| share / table.total),
+    )
 }
 
 fn weigh_heads(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {

@@ -4,6 +4,7 @@
 //! claim it queues a slot for that batch. The calling thread empties the slots in the order of the
 //! queue, and the queue is short, so the workers are never far ahead and memory stays bounded.
 
+use std::io::IsTerminal;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -168,10 +169,9 @@ impl Progress {
     pub fn advance(&self, by: u64) {
         let Progress(bar) = self;
         bar.inc(by);
-        if bar.is_hidden() && bar.elapsed() > PATIENCE {
+        if bar.is_hidden() && bar.elapsed() > PATIENCE && std::io::stderr().is_terminal() {
             let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left");
             bar.set_style(style.expect("the template is well formed"));
-            // This stays hidden unless standard error is a terminal.
             bar.set_draw_target(ProgressDrawTarget::stderr());
             console::show_progress(Some(bar.clone()).filter(|bar| !bar.is_hidden()));
         }

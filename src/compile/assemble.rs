@@ -27,7 +27,7 @@ pub struct Assembler<'c, 'a> {
     pub bridges: Vec<(Label, Label)>,
     instrs: Vec<(Instr, Span)>,
     locals: Vec<usize>,
-    first_pooled_label: usize,
+    first_arm: usize,
     next_slot: usize,
     overflowed: bool,
 }
@@ -43,7 +43,7 @@ impl<'c, 'a> Assembler<'c, 'a> {
             bridges: Vec::new(),
             instrs: Vec::new(),
             locals: Vec::new(),
-            first_pooled_label: compiler.code.labels.len(),
+            first_arm: compiler.code.arms.len(),
             next_slot: plan.first_free_slot,
             overflowed: false,
             compiler,
@@ -125,7 +125,7 @@ impl<'c, 'a> Assembler<'c, 'a> {
         };
         for (bridge, mut to) in self.bridges {
             settle(&mut to);
-            code.instrs[bridge as usize] = Instr::Jump { to };
+            code.instrs[bridge as usize] = Instr::Jump { to }.into();
         }
         for (mut instr, span) in self.instrs {
             instr.each_label(settle);
@@ -137,16 +137,16 @@ impl<'c, 'a> Assembler<'c, 'a> {
             {
                 *back = code.instrs.len() as Label + 1;
             }
-            code.instrs.push(instr);
+            code.instrs.push(instr.into());
             code.sites.push(Site { span, plan: Some(self.plan.number) });
         }
         for address in start..code.instrs.len() {
-            let mut instr = code.instrs[address];
+            let mut instr = *code.instrs[address];
             instr.each_label(|label| code.note_referrer(*label, Referrer::Instr(address)));
         }
-        for index in self.first_pooled_label..code.labels.len() {
-            settle(&mut code.labels[index]);
-            code.note_referrer(code.labels[index], Referrer::Label(index));
+        for index in self.first_arm..code.arms.len() {
+            settle(&mut code.arms[index].label);
+            code.note_referrer(code.arms[index].label, Referrer::Arm(index));
         }
         Ok(start as Label)
     }

@@ -2,22 +2,14 @@
 
 use super::assemble::Assembler;
 use super::emit::Owed;
-use super::op::Step;
+use super::op::{Step, occurrences};
 use super::{
-    BACKTRACK, Column, Comparison, FIRST_ARGUMENT, Filter, INLINE_ARGUMENTS, Instr, Layer, Link, Op, Operand,
-    Operands, RowSearch, Search, Slot, Version,
+    BACKTRACK, Column, Comparison, FIRST_ARGUMENT, Filter, INLINE_ARGUMENTS, Instr, Layer, Link, NO_SLOT, Op,
+    Operand, Operands, RowSearch, Search, Slot, Version,
 };
 use crate::builtins::{self, Builtin, Run};
 use crate::program::{Pattern, TaskId, Var};
 use crate::term::Word;
-
-fn occurrences<'p>(var: Var, patterns: impl IntoIterator<Item = &'p Pattern>) -> usize {
-    let mut count = 0;
-    patterns
-        .into_iter()
-        .for_each(|pattern| pattern.each_var(&mut |other| count += usize::from(other == var)));
-    count
-}
 
 impl Assembler<'_, '_> {
     /// For each argument, the variable that the callee can hand back as a result.
@@ -43,7 +35,7 @@ impl Assembler<'_, '_> {
     }
 
     pub fn arguments(&mut self, slots: &[Slot]) -> ([Slot; INLINE_ARGUMENTS], Operands) {
-        let inline = std::array::from_fn(|position| slots.get(position).copied().unwrap_or(FIRST_ARGUMENT));
+        let inline = std::array::from_fn(|position| slots.get(position).copied().unwrap_or(NO_SLOT));
         let more = (FIRST_ARGUMENT..)
             .zip(slots)
             .skip(INLINE_ARGUMENTS)
@@ -53,21 +45,20 @@ impl Assembler<'_, '_> {
 
     pub fn call(&mut self, callee: Word, args: &[Pattern], direct: bool) {
         let results = self.results(callee, args, direct);
-        let mut result = 0;
+        let mut result = NO_SLOT;
         let mut slots = Vec::new();
         for (arg, var) in args.iter().zip(&results) {
             let slot = match *var {
                 Some(var) => self.define(var),
                 None => self.value(arg),
             };
-            if var.is_some() && result != 0 {
+            if var.is_some() && result != NO_SLOT {
                 self.emit(Instr::Destination { slot });
             } else if var.is_some() {
                 result = slot;
             }
             slots.push(slot);
         }
-        let result = if result == 0 { self.slot() } else { result };
         let target = self.target(callee, &results, direct);
         let (args, more) = self.arguments(&slots);
         self.emit(Instr::Call { target, back: 0, size: 0, result, args, more });

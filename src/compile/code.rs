@@ -11,13 +11,30 @@ use super::{Column, Instr, Label, Operand};
 use crate::diagnostic::Span;
 use crate::program::{NOWHERE, Task, TaskId};
 use crate::term::Word;
-use crate::vm::{Facts, Weights};
+use crate::vm::{Facts, Threaded, Weights};
 
-/// Weights, and where in [`Code::labels`] their labels begin.
+/// Weights, and where in [`Code::arms`] theirs begin.
 #[derive(Clone)]
 pub struct Lottery {
     pub weights: Weights,
-    pub labels: usize,
+    pub arms: usize,
+}
+
+/// One way out of a switch or a lottery.
+#[derive(Clone, Copy)]
+pub struct Arm {
+    pub key: u64,
+    /// For a switch on tuples, the low half of the word that points at one.
+    pub shape: u32,
+    pub label: Label,
+}
+
+impl Arm {
+    pub const NO_KEY: u64 = u64::MAX;
+
+    pub fn to(label: Label) -> Arm {
+        Arm { key: Arm::NO_KEY, shape: 0, label }
+    }
 }
 
 /// Where an instruction came from.
@@ -31,7 +48,7 @@ pub struct Site {
 #[derive(Clone, Copy)]
 pub enum Referrer {
     Instr(usize),
-    Label(usize),
+    Arm(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,16 +65,13 @@ pub struct Code {
     pub options: Options,
     /// That of the definitions it was compiled from.
     pub generation: u64,
-    pub instrs: Vec<Instr>,
+    pub instrs: Vec<Threaded>,
     pub sites: Vec<Site>,
     pub operands: Vec<Operand>,
     pub tokens: Vec<Word>,
     /// Compound terms in the store.
     pub constants: Vec<Word>,
-    /// The targets of switches and lotteries.
-    pub labels: Vec<Label>,
-    /// Beside each label of a switch, its key.
-    pub keys: Vec<u64>,
+    pub arms: Vec<Arm>,
     pub columns: Vec<Column>,
     pub lotteries: Vec<Lottery>,
     pub facts: Vec<Facts>,
@@ -72,7 +86,7 @@ pub struct Code {
 
 impl Code {
     pub fn new(options: Options, generation: u64) -> Code {
-        let instrs = vec![Instr::Backtrack, Instr::Solved, Instr::Exhausted];
+        let instrs = [Instr::Backtrack, Instr::Solved, Instr::Exhausted].map(Threaded::from).to_vec();
         Code {
             options,
             generation,
@@ -81,8 +95,7 @@ impl Code {
             operands: Vec::new(),
             tokens: Vec::new(),
             constants: Vec::new(),
-            labels: Vec::new(),
-            keys: Vec::new(),
+            arms: Vec::new(),
             columns: Vec::new(),
             lotteries: Vec::new(),
             facts: Vec::new(),
@@ -104,7 +117,7 @@ impl Code {
 
     /// Stands in for a job until it is reached.
     pub(super) fn stub(&mut self, job: Job) -> Label {
-        self.instrs.push(Instr::Stub { job: self.jobs.len() as u32 });
+        self.instrs.push(Instr::Stub { job: self.jobs.len() as u32 }.into());
         self.sites.push(Site { span: NOWHERE, plan: None });
         self.jobs.push(Some((job, Vec::new())));
         self.instrs.len() as Label - 1
@@ -122,7 +135,7 @@ impl Code {
     }
 
     pub(super) fn note_referrer(&mut self, target: Label, referrer: Referrer) {
-        if let Instr::Stub { job } = self.instrs[target as usize]
+        if let Instr::Stub { job } = *self.instrs[target as usize]
             && let Some((_, referrers)) = &mut self.jobs[job as usize]
         {
             referrers.push(referrer);
@@ -131,7 +144,7 @@ impl Code {
 
     /// Sends all that went to a stub straight to its code.
     pub(super) fn replace_stub(&mut self, stub: Label, job: usize, target: Label) {
-        self.instrs[stub as usize] = Instr::Jump { to: target };
+        self.instrs[stub as usize] = Instr::Jump { to: target }.into();
         let Some((job, referrers)) = self.jobs[job].take() else { return };
         if let Job::Enter(version) = job {
             self.entries.insert(version, target);
@@ -139,8 +152,12 @@ impl Code {
         let redirect = |label: &mut Label| *label = if *label == stub { target } else { *label };
         for referrer in referrers {
             match referrer {
-                Referrer::Instr(address) => self.instrs[address].each_label(redirect),
-                Referrer::Label(index) => redirect(&mut self.labels[index]),
+                Referrer::Instr(address) => {
+                    let mut instr = *self.instrs[address];
+                    instr.each_label(redirect);
+                    self.instrs[address] = instr.into();
+                }
+                Referrer::Arm(index) => redirect(&mut self.arms[index].label),
             }
         }
     }

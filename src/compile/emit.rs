@@ -2,7 +2,7 @@
 
 use super::assemble::Assembler;
 use super::op::Step;
-use super::{BACKTRACK, Branching, Instr, Label, Lottery, Op, Search, Slot};
+use super::{Arm, BACKTRACK, Branching, Instr, Label, Lottery, Op, Search, Slot};
 use crate::program::Pattern;
 use crate::syntax::ast::Operator;
 use crate::term::Word;
@@ -238,8 +238,8 @@ impl Assembler<'_, '_> {
     pub fn draw(&mut self, weights: Weights, labels: &[Label], drawn: Slot, redraw: Label, exhausted: Label) {
         let code = &mut *self.compiler.code;
         let lottery = code.lotteries.len() as u32;
-        code.lotteries.push(Lottery { weights, labels: code.labels.len() });
-        code.labels.extend(labels);
+        code.lotteries.push(Lottery { weights, arms: code.arms.len() });
+        code.arms.extend(labels.iter().copied().map(Arm::to));
         self.emit(Instr::Draw { lottery, drawn });
         self.place(redraw);
         self.emit(Instr::Redraw { lottery, drawn, exhausted });

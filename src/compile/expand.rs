@@ -3,7 +3,7 @@
 //! A call whose callee is known is resolved here. A built-in that runs goals is a macro: it writes its
 //! steps through the [`Expander`], so goals written out in the source cost no more than any others.
 
-use super::op::Step;
+use super::op::{Step, occurrences};
 use super::{Branching, Comparison, Compiler, Link, Op, Search};
 use crate::builtins::{self, Builtin, Run};
 use crate::diagnostic::Span;
@@ -21,6 +21,10 @@ pub struct Expander<'c, 'a> {
     pub names: &'c [Word],
     /// The built-in being expanded, for its errors to name.
     pub builtin: Word,
+    /// How many built-ins are being expanded, one within another.
+    depth: usize,
+    /// How often the method names each of its variables, if nothing else may look at them.
+    pub(super) mentions: Vec<usize>,
 }
 
 impl<'c, 'a> Expander<'c, 'a> {
@@ -33,6 +37,8 @@ impl<'c, 'a> Expander<'c, 'a> {
             position: 0,
             names,
             builtin: Word::NULL,
+            depth: 0,
+            mentions: Vec::new(),
         }
     }
 
@@ -144,6 +150,14 @@ impl<'c, 'a> Expander<'c, 'a> {
         vars.sort_unstable();
         vars.dedup();
         Pattern::List(vars.into_iter().map(Pattern::Var).collect())
+    }
+
+    /// The same without those that the method names nowhere else: they come with no value, and nothing
+    /// reads the one that they get. A built-in around this one might, so there all are given.
+    pub fn outer_variables_of(&self, patterns: &[Pattern]) -> Vec<Pattern> {
+        let is_inner = |var| self.depth == 1 && self.mentions.get(var) == Some(&occurrences(var, patterns));
+        let all = self.variables_of(patterns);
+        all.parts().iter().filter(|variable| !variable.as_var().is_some_and(is_inner)).cloned().collect()
     }
 
     /// Evaluates the globals, arithmetic and lambdas in a pattern, leaving plain data.
@@ -360,7 +374,9 @@ impl<'c, 'a> Expander<'c, 'a> {
             Run::Step(_) => self.push(Op::Call { callee, args, direct: true, infallible: false }),
             Run::Expand(expand) => {
                 let outer = std::mem::replace(&mut self.builtin, callee);
+                self.depth += 1;
                 let steps = self.block(|x| expand(x, &args));
+                self.depth -= 1;
                 match &steps[..] {
                     [first, .., last]
                         if steps.iter().any(|step| matches!(step.op, Op::Height(_) | Op::Landmark(_))) =>

@@ -9,7 +9,7 @@
 //! other label is a shallow failure: the bindings since the call are undone, and nothing else need be.
 
 use super::Link;
-use super::switch::Switch;
+use super::switch::{Switch, TupleSwitch};
 use crate::builtins::Builtin;
 use crate::syntax::ast::Operator;
 use crate::term::{Tag, WINDOW, Word};
@@ -20,6 +20,8 @@ pub type Label = u32;
 pub const LINK_SLOT: Slot = 0;
 pub const LAST_CALL_SLOT: Slot = 1;
 pub const FIRST_ARGUMENT: Slot = 2;
+/// In place of an argument or a result that a call does not have.
+pub const NO_SLOT: Slot = LINK_SLOT;
 /// How many arguments a call instruction holds itself.
 pub const INLINE_ARGUMENTS: usize = 4;
 
@@ -68,8 +70,9 @@ impl Comparison {
     pub const GREATER: Comparison = Comparison { greater: true, or_equal: false };
     pub const AT_LEAST: Comparison = Comparison { greater: true, or_equal: true };
 
-    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
-        if order.is_eq() { self.or_equal } else { order.is_gt() == self.greater }
+    #[inline(always)]
+    pub fn accepts(self, order: Option<std::cmp::Ordering>) -> bool {
+        order.is_some_and(|order| if order.is_eq() { self.or_equal } else { order.is_gt() == self.greater })
     }
 
     /// Tagged integers lie 8 apart, so adding 1 to a bound admits only its equal.
@@ -205,9 +208,11 @@ pub enum Instr {
         to: Slot,
         fail: Label,
     },
+    /// Takes a list apart, making a pair of new variables if the term is unbound.
     MatchPair {
         term: Slot,
-        cells: Operands,
+        head: Slot,
+        tail: Slot,
         fail: Label,
     },
     MatchStructure {
@@ -320,7 +325,7 @@ pub enum Instr {
     SwitchTuple {
         term: Slot,
         to: Slot,
-        table: Switch,
+        table: TupleSwitch,
     },
     /// Takes a list apart, or jumps if it is anything else. Binds nothing.
     Split {
@@ -547,4 +552,4 @@ impl Instr {
     }
 }
 
-const _: () = assert!(size_of::<Instr>() <= 32, "two instructions should fit in a cache line");
+const _: () = assert!(size_of::<Instr>() <= 32, "every instruction takes the room of the largest");

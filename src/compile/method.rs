@@ -13,6 +13,9 @@ use super::{BACKTRACK, Instr, Label, Op, Plan, Search, Slot};
 use crate::program::{Goal, GoalKind, Method, Needs, Pattern, Traits, Var};
 use crate::term::Word;
 
+/// Compiling a method takes far longer than searching for a row, and running it a little less.
+const FEW_ROWS: usize = 16;
+
 /// An argument that has been taken apart, and the first of the consecutive slots that hold its parts:
 /// the head and tail of a list, or the cells of a tuple after the first.
 #[derive(Clone, Copy)]
@@ -77,7 +80,8 @@ impl Assembler<'_, '_> {
         let Some(id) = plan.id.filter(|_| task.rules.is_empty() && options.optimise) else { return false };
         let is_retriable = plan.traits.has(Traits::RETRIABLE);
         let needs_methods = self.compiler.defs.is_recorded(id) || (options.watched && !is_random);
-        if needs_methods || (plan.entries.is_some() && !is_retriable) {
+        let is_quicker_as_code = !is_retriable && !is_random && task.method_count() <= FEW_ROWS;
+        if needs_methods || is_quicker_as_code || (plan.entries.is_some() && !is_retriable) {
             return false;
         }
         let otherwise = self.no_more_methods();
@@ -113,6 +117,12 @@ impl Assembler<'_, '_> {
         let defs = self.compiler.defs;
         let is_watched = self.compiler.code.options.watched && !method.span.is_nowhere();
         let mut x = Expander::new(self.compiler, &method.variables, method.span);
+        if x.compiler.specialises() {
+            x.mentions = vec![0; method.variables.len()];
+            method.walk_patterns(&mut |pattern| {
+                pattern.as_var().into_iter().for_each(|var| x.mentions[var] += 1)
+            });
+        }
         let (mut given, mut owed, mut args) = (Vec::new(), Vec::new(), Vec::new());
         for ((position, parameter), slot) in method.head.iter().enumerate().zip(plan.argument_slots()) {
             let parameter = x.data(parameter);
@@ -128,6 +138,7 @@ impl Assembler<'_, '_> {
                         x.unify(&found, &part);
                     }
                 }
+                (None, Pattern::Atomic(value)) if plan.known.contains(&(position, value)) => {}
                 (None, parameter) => x.unify(&args[args.len() - 1], &parameter),
             }
         }

@@ -28,7 +28,7 @@ pub use expand::Expander;
 pub use instr::*;
 pub use op::{Branching, Op};
 pub use plan::{Layer, Plan, Version};
-pub use switch::Switch;
+pub use switch::TupleSwitch;
 
 use crate::program::Definitions;
 use crate::term::{Heap, Symbols};

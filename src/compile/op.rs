@@ -126,6 +126,14 @@ impl Step {
     }
 }
 
+pub fn occurrences<'p>(var: Var, patterns: impl IntoIterator<Item = &'p Pattern>) -> usize {
+    let mut count = 0;
+    patterns
+        .into_iter()
+        .for_each(|pattern| pattern.each_var(&mut |other| count += usize::from(other == var)));
+    count
+}
+
 /// Where in a method each variable occurs.
 #[derive(Clone, Copy, Default)]
 pub struct Occurrences {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::assemble::Assembler;
 use super::select::{Candidates, Job};
-use super::{BACKTRACK, Compiler, FIRST_ARGUMENT, Instr, Label, Operand, Slot};
+use super::{BACKTRACK, Compiler, FIRST_ARGUMENT, Instr, Label, NO_SLOT, Operand, Slot};
 use crate::builtins::{self, Builtin, Run};
 use crate::fault::Result;
 use crate::program::{
@@ -43,6 +43,7 @@ pub enum Layer {
 }
 
 /// What all the code of one version has in common.
+#[derive(Clone)]
 pub struct Plan {
     pub number: u32,
     pub task: Arc<Task>,
@@ -59,6 +60,8 @@ pub struct Plan {
     /// How many entries there were at the call, and after that how long the output was.
     pub entries: Option<Slot>,
     pub first_free_slot: usize,
+    /// The arguments that switches have found to hold these values, in the code that they lead to.
+    pub known: Vec<(usize, Word)>,
 }
 
 impl Plan {
@@ -114,6 +117,7 @@ impl Compiler<'_> {
             guard,
             entries,
             first_free_slot,
+            known: Vec::new(),
         });
         self.code.plans.push(plan.clone());
         plan
@@ -261,8 +265,7 @@ impl Assembler<'_, '_> {
         );
         let height = self.try_else(failed, false);
         let (args, more) = self.arguments(&self.plan.argument_slots().collect::<Vec<_>>());
-        let result = self.slot();
-        self.emit(Instr::Call { target: inner, back: 0, size: 0, result, args, more });
+        self.emit(Instr::Call { target: inner, back: 0, size: 0, result: NO_SLOT, args, more });
         let (call, done) = (Operand::Slot(call), self.label());
         self.test_else(done, |this| {
             this.native_with(builtins::internal("WatchExit"), &[call, Operand::Slot(height)], 0)

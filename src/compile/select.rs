@@ -6,11 +6,11 @@ use hashbrown::HashMap;
 
 use super::assemble::Assembler;
 use super::method::Split;
-use super::switch::{Case, Shape, Switch};
+use super::switch::{Case, Shape, Switch, TupleSwitch};
 use super::{BACKTRACK, Compiler, FIRST_ARGUMENT, Instr, Label, Plan, Slot, Version};
 use crate::fault::Result;
 use crate::program::{Pattern, Traits};
-use crate::term::{Tag, WINDOW, Word};
+use crate::term::{WINDOW, Word};
 use crate::vm::Weights;
 
 /// Code that is compiled when it is first reached.
@@ -18,6 +18,8 @@ use crate::vm::Weights;
 pub enum Job {
     Enter(Version),
     Select(Arc<Plan>, Candidates),
+    /// The same, once a switch has found this value in the last argument that it looked at.
+    Found(Arc<Plan>, Candidates, Word),
     /// The candidates in turn, from this one on.
     Chain(Arc<Plan>, Arc<[u32]>, usize),
     /// The candidates in turn, the first of them knowing that an argument has been taken apart.
@@ -67,6 +69,11 @@ impl Compiler<'_> {
         let target = match job.clone() {
             Job::Enter(version) => self.enter(version),
             Job::Select(plan, candidates) => self.assemble(plan, |code| code.select(candidates)),
+            Job::Found(plan, candidates, value) => {
+                let mut plan = Plan::clone(&plan);
+                plan.known.push((candidates.argument - 1, value));
+                self.assemble(Arc::new(plan), |code| code.select(candidates))
+            }
             Job::Chain(plan, methods, first) => self.assemble(plan, |code| code.chain(methods, first, None)),
             Job::Unpacked(plan, methods, split) => self.assemble(plan, |code| {
                 code.reserve_through(split.parts + (WINDOW - 2) as Slot);
@@ -197,7 +204,7 @@ impl Assembler<'_, '_> {
             return;
         }
         let plan = self.plan.clone();
-        let (mut keys, mut labels, mut parts) = (Vec::new(), vec![BACKTRACK; Case::ALL.len()], None);
+        let (mut tuples, mut parts) = (Vec::new(), None);
         for (&method, &shape) in methods.iter().zip(shapes) {
             let rivals = rivals(methods, shapes, &[shape, Shape::List, Shape::Anything]);
             if let Pattern::List(cells) = &*plan.task.parameter(method as usize, argument)
@@ -209,16 +216,12 @@ impl Assembler<'_, '_> {
                 && self.telling_argument(&rivals, argument + 1).is_none()
             {
                 let parts = *parts.get_or_insert_with(|| [(); WINDOW - 1].map(|()| self.slot())[0]);
-                keys.push(Switch::tuple_key(Word::pointer(Tag::Tuple, 0, cells.len()), word));
-                labels.push(self.compiler.code.stub(Job::Unpacked(
-                    plan.clone(),
-                    rivals,
-                    Split { argument, parts },
-                )));
+                let job = Job::Unpacked(plan.clone(), rivals, Split { argument, parts });
+                tuples.push((word, cells.len(), self.compiler.code.stub(job)));
             }
         }
         if let Some(to) = parts {
-            let table = Switch::new(self.compiler.code, &keys, &labels);
+            let table = TupleSwitch::new(self.compiler.code, &tuples);
             self.emit(Instr::SwitchTuple { term: FIRST_ARGUMENT + argument as Slot, to, table });
         }
     }
@@ -265,11 +268,16 @@ impl Assembler<'_, '_> {
             let lists = Shape::Key(key).is_list().then(|| any_list.clone());
             cases.push([anything.clone(), keyed[&key][..].into()].into_iter().chain(lists).collect());
         }
-        let stub = |groups| {
+        let values = Case::ALL.map(|_| None).into_iter().chain(keys.iter().map(|&key| Some(Word(key))));
+        let stub = |(groups, value): (_, Option<Word>)| {
+            let plan = self.plan.clone();
             let candidates = Candidates { order: rest.order.clone(), groups, argument: rest.argument };
-            self.compiler.code.stub(Job::Select(self.plan.clone(), candidates))
+            self.compiler.code.stub(match value.filter(|value| value.is_atomic()) {
+                Some(value) => Job::Found(plan, candidates, value),
+                None => Job::Select(plan, candidates),
+            })
         };
-        let labels: Vec<_> = cases.into_iter().map(stub).collect();
+        let labels: Vec<_> = cases.into_iter().zip(values).map(stub).collect();
         let table = Switch::new(self.compiler.code, &keys, &labels);
         self.emit(Instr::Switch { term, table });
     }

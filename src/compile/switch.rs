@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Code, Label};
+use super::{Arm, BACKTRACK, Code, Label};
 use crate::builtins::Builtin;
 use crate::program::{Definitions, Pattern};
 use crate::term::{Heap, Tag, Word, mix};
@@ -59,11 +59,10 @@ impl Case {
     pub const ALL: [Case; 5] = [Case::Unbound, Case::SomeList, Case::OtherList, Case::Structure, Case::Other];
 }
 
-const NO_KEY: u64 = u64::MAX;
 /// The golden ratio in both halves, which spreads consecutive integers and consecutive symbols alike.
 const GOLDEN: u64 = 0x13c6_ef37_9e37_79b9;
 
-/// A run of the pooled labels: one for each [`Case`], and then an open hash table of the keys.
+/// A run of the arms: one for each [`Case`], and then an open hash table of the keys.
 #[derive(Clone, Copy, Debug)]
 pub struct Switch {
     first: u32,
@@ -75,7 +74,7 @@ impl Switch {
     /// The labels are those of the cases, and then those of the keys.
     pub fn new(code: &mut Code, keys: &[u64], labels: &[Label]) -> Switch {
         let size = (4 * keys.len()).next_power_of_two().max(2);
-        let (first, shift) = (code.labels.len() as u32, 64 - size.ilog2() as u8);
+        let (first, shift) = (code.arms.len() as u32, 64 - size.ilog2() as u8);
         // A small table tries several hashes, for one under which no two keys meet.
         let multipliers = std::iter::successors(Some(GOLDEN), |&last| Some(mix(last, Word::NIL) | 1));
         let hashes = multipliers.take(if keys.len() <= 64 { 16 } else { 1 }).map(|multiplier| Switch {
@@ -89,14 +88,13 @@ impl Switch {
         let switch =
             hashes.clone().find(|switch| meetings(switch) == 0).or_else(|| hashes.min_by_key(meetings));
         let switch = switch.expect("there is at least one hash");
-        code.labels.extend(&labels[..Case::ALL.len()]);
+        code.arms.extend(labels[..Case::ALL.len()].iter().copied().map(Arm::to));
         // Probes run on past the end rather than wrap, and always meet an empty place.
-        let end = code.labels.len() + size + keys.len();
-        code.labels.resize(end, super::BACKTRACK);
-        code.keys.resize(end, NO_KEY);
+        code.arms.resize(code.arms.len() + size + keys.len(), Arm::to(BACKTRACK));
         for (&key, &label) in keys.iter().zip(&labels[Case::ALL.len()..]) {
-            let place = (switch.home(key)..end).find(|&place| code.keys[place] == NO_KEY).unwrap_or(end - 1);
-            (code.keys[place], code.labels[place]) = (key, label);
+            if let Some(arm) = code.arms[switch.home(key)..].iter_mut().find(|arm| arm.key == Arm::NO_KEY) {
+                *arm = Arm { key, ..Arm::to(label) };
+            }
         }
         switch
     }
@@ -106,10 +104,9 @@ impl Switch {
         self.first as usize + Case::ALL.len() + (key.wrapping_mul(self.multiplier) >> self.shift) as usize
     }
 
-    /// Where in the pool of labels to find the one for this argument.
     #[inline(always)]
-    pub fn place_for(self, keys: &[u64], heap: &Heap, term: Word) -> usize {
-        let case = |case: Case| self.first as usize + case as usize;
+    pub fn label_for(self, arms: &[Arm], heap: &Heap, term: Word) -> Label {
+        let case = |case: Case| arms[self.first as usize + case as usize].label;
         let term = heap.resolve(term);
         let (key, otherwise) = if !term.is_compound() {
             if term.is_ref() {
@@ -127,27 +124,55 @@ impl Switch {
         } else {
             return case(Case::Structure);
         };
-        self.place_of(keys, key).unwrap_or(case(otherwise))
-    }
-
-    #[inline(always)]
-    pub fn place_of(self, keys: &[u64], key: u64) -> Option<usize> {
         let mut place = self.home(key);
-        while keys[place] != key {
+        while arms[place].key != key {
             std::hint::cold_path();
-            if keys[place] == NO_KEY {
-                return None;
+            if arms[place].key == Arm::NO_KEY {
+                return case(otherwise);
             }
             place += 1;
         }
-        Some(place)
+        arms[place].label
+    }
+}
+
+/// A run of the arms, in which a tuple's first word has one place. It is only a short cut, so of two
+/// words that want the same place, one may be left out.
+#[derive(Clone, Copy, Debug)]
+pub struct TupleSwitch {
+    first: u32,
+    mask: u32,
+}
+
+impl TupleSwitch {
+    const MOST_PLACES: u32 = 256;
+
+    /// Each tuple is given by its first word and its length.
+    pub fn new(code: &mut Code, tuples: &[(Word, usize, Label)]) -> TupleSwitch {
+        let is_crowded = |switch: TupleSwitch| {
+            tuples.iter().map(|&(word, ..)| switch.place(word)).collect::<HashSet<_>>().len() < tuples.len()
+        };
+        let mut switch = TupleSwitch { first: code.arms.len() as u32, mask: 0 };
+        while switch.mask + 1 < Self::MOST_PLACES && is_crowded(switch) {
+            switch.mask = 2 * switch.mask + 1;
+        }
+        code.arms.resize(code.arms.len() + switch.mask as usize + 1, Arm::to(BACKTRACK));
+        for &(word, len, label) in tuples {
+            let shape = Word::pointer(Tag::Tuple, 0, len).0 as u32;
+            code.arms[switch.place(word)] = Arm { key: word.0, shape, label };
+        }
+        switch
     }
 
-    /// A word's tag and length, with the symbol in the cell that it would point at. Only a tuple can
-    /// have a tuple's key, so the word need not be checked first.
     #[inline(always)]
-    pub fn tuple_key(pointer: Word, first: Word) -> u64 {
-        let is_symbol = first.0 as u32 == Word::BLANK.0 as u32;
-        if is_symbol { pointer.moved_to(first.address()).0 } else { 0 }
+    fn place(self, word: Word) -> usize {
+        self.first as usize + (word.address() as u32 & self.mask) as usize
+    }
+
+    /// Only a tuple has a tuple's shape, so `first` may be read before the term is known to have a cell.
+    #[inline(always)]
+    pub fn label_for(self, arms: &[Arm], term: Word, first: Word) -> Option<Label> {
+        let arm = arms.get(self.place(first))?;
+        (arm.shape == term.0 as u32 && arm.key == first.0).then_some(arm.label)
     }
 }

@@ -161,15 +161,14 @@ impl Assembler<'_, '_> {
     }
 
     fn match_pairs(&mut self, parts: &[Pattern], mut term: Slot) {
-        let (fail, last_pair) = (self.fail, parts.len() - 2);
-        for element in &parts[..last_pair] {
+        let [elements @ .., rest] = parts else { return };
+        for element in elements {
             let (head, tail) = (self.slot(), self.slot());
-            let cells = self.operands(&[Operand::Fresh(head), Operand::Fresh(tail)]);
-            self.emit(Instr::MatchPair { term, cells, fail });
+            self.emit(Instr::MatchPair { term, head, tail, fail: self.fail });
             self.match_term(element, head);
             term = tail;
         }
-        self.match_parts(&parts[last_pair..], |cells| Instr::MatchPair { term, cells, fail });
+        self.match_term(rest, term);
     }
 
     fn match_tuple(&mut self, parts: &[Pattern], term: Slot) {

@@ -28,6 +28,8 @@ pub struct Heap {
     pub trail: Vec<Address>,
     /// Pairs that unification has yet to visit.
     pub(super) pending: Vec<(Word, Word)>,
+    /// The cells that unification has gone through, for the machine to count as steps.
+    pub walked: usize,
     pub(super) wide: super::structure::WideIndexes,
     serial: i64,
 }
@@ -42,6 +44,7 @@ impl Default for Heap {
             ceiling: SMALLEST_RING as Address,
             trail: Vec::new(),
             pending: Vec::new(),
+            walked: 0,
             wide: Default::default(),
             serial: 0,
         }
@@ -98,23 +101,28 @@ impl Heap {
         if !a.is(Tag::Tuple) || !b.is(Tag::Tuple) {
             return false;
         }
-        let clash_from = |offset: usize| {
-            let (left, right) =
-                (self.window(a.address() + offset as Address), self.window(b.address() + offset as Address));
-            let clash_at = |place: usize| {
-                Word(right[place]).both_atoms(Word(left[place]))
-                    && left[place] != right[place]
-                    && offset + place < a.len()
-            };
-            clash_at(0) || clash_at(1) || clash_at(2) || clash_at(3)
-        };
-        a.len() != b.len() || clash_from(0) || (a.len() > WINDOW && clash_from(WINDOW))
+        a.len() != b.len() || self.clash_from(a, b, 0) || (a.len() > WINDOW && self.clash_from(a, b, WINDOW))
+    }
+
+    #[inline(always)]
+    fn clash_from(&self, a: Word, b: Word, offset: usize) -> bool {
+        let (left, right) =
+            (self.window(a.address() + offset as Address), self.window(b.address() + offset as Address));
+        for place in 0..WINDOW {
+            if Word(right[place]).is(Tag::Atom)
+                && left[place] != right[place]
+                && Word(left[place]).is(Tag::Atom)
+            {
+                return offset + place < a.len();
+            }
+        }
+        false
     }
 
     /// Unifies as much of two equally long tuples as needs no recursion, deferring pairs of compound terms.
     #[inline(always)]
     pub(super) fn unify_cells(&mut self, a: Word, b: Word) -> bool {
-        let ring = Cell::from_mut(&mut self.ring[..=self.mask]).as_slice_of_cells();
+        let ring = Cell::from_mut(&mut self.ring[..self.mask + 1]).as_slice_of_cells();
         let place = |word: Word| word.address() as u32 as usize & (ring.len() - 1);
         let (left, right) = (&ring[place(a)..place(a) + a.len()], &ring[place(b)..place(b) + a.len()]);
         let mut offset = 0;

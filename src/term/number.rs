@@ -32,22 +32,41 @@ impl Number {
         }
     }
 
-    /// `Round` ignores its second operand.
+    /// The number in a word, unless it is too wide for one.
     #[inline(always)]
+    pub fn in_word(word: Word) -> Option<Number> {
+        word.as_int().map(Number::Int).or_else(|| word.as_narrow_float().map(Number::Float))
+    }
+
+    #[inline(always)]
+    pub fn to_word(self) -> Option<Word> {
+        match self {
+            Number::Int(n) => Word::checked_int(n),
+            Number::Float(x) => Word::narrow_float(x),
+        }
+    }
+
     pub fn apply(self, operator: Operator, other: Number) -> Result<Number> {
+        self.checked(operator, other).ok_or_else(|| match (self, other, operator) {
+            (Number::Int(a), Number::Int(_), _) => Fault::new(format!("{a} cannot be divided by zero")),
+            (.., Operator::Quotient) => not_whole(self.float() / other.float()),
+            _ => not_whole(self.float()),
+        })
+    }
+
+    /// The result, if there is one. `Round` ignores its second operand.
+    #[inline(always)]
+    pub fn checked(self, operator: Operator, other: Number) -> Option<Number> {
         let (Number::Int(a), Number::Int(b)) = (self, other) else {
-            return Number::apply_to_floats(self.float(), operator, other.float());
+            return Number::on_floats(self.float(), operator, other.float());
         };
-        Ok(Number::Int(match operator {
+        Some(Number::Int(match operator {
             Operator::Add => a.saturating_add(b),
             Operator::Sub => a.saturating_sub(b),
             Operator::Mul => a.saturating_mul(b),
-            Operator::Div | Operator::Quotient | Operator::Remainder if b == 0 => {
-                return Err(Fault::new(format!("{a} cannot be divided by zero")));
-            }
-            Operator::Div if a % b != 0 => return Ok(Number::Float(a as f64 / b as f64)),
-            Operator::Div | Operator::Quotient => a / b,
-            Operator::Remainder => a % b,
+            Operator::Div if a.checked_rem(b)? != 0 => return Some(Number::Float(a as f64 / b as f64)),
+            Operator::Div | Operator::Quotient => a.checked_div(b)?,
+            Operator::Remainder => a.checked_rem(b)?,
             Operator::Min => a.min(b),
             Operator::Max => a.max(b),
             Operator::Round => a,
@@ -55,39 +74,36 @@ impl Number {
     }
 
     #[inline(always)]
-    fn apply_to_floats(a: f64, operator: Operator, b: f64) -> Result<Number> {
-        match operator {
-            Operator::Quotient => Number::whole(a / b),
-            Operator::Round => Number::whole(a.round_ties_even()),
-            Operator::Remainder => Ok(Number::Float(a % b)),
-            _ => Ok(Number::Float(operator.on_floats(a, b).unwrap_or(f64::NAN))),
-        }
+    fn on_floats(a: f64, operator: Operator, b: f64) -> Option<Number> {
+        Some(Number::Float(match operator {
+            Operator::Add => a + b,
+            Operator::Sub => a - b,
+            Operator::Mul => a * b,
+            Operator::Div => a / b,
+            Operator::Min => a.min(b),
+            Operator::Max => a.max(b),
+            Operator::Remainder => a % b,
+            Operator::Quotient => return truncated(a / b),
+            Operator::Round => return truncated(a.round_ties_even()),
+        }))
     }
 
     /// The integer part of a float.
     pub fn whole(x: f64) -> Result<Number> {
-        if x.is_finite() {
-            return Ok(Number::Int(x as i64));
-        }
-        Err(Fault::new(format!("{} cannot be made into an integer", Number::Float(x))))
+        truncated(x).ok_or_else(|| not_whole(x))
     }
 }
 
-impl Operator {
-    /// For the operators that the processor does itself and that always give a float.
-    #[inline(always)]
-    pub fn on_floats(self, a: f64, b: f64) -> Option<f64> {
-        match self {
-            Operator::Add => Some(a + b),
-            Operator::Sub => Some(a - b),
-            Operator::Mul => Some(a * b),
-            Operator::Div => Some(a / b),
-            Operator::Min => Some(a.min(b)),
-            Operator::Max => Some(a.max(b)),
-            Operator::Quotient | Operator::Remainder | Operator::Round => None,
-        }
-    }
+#[inline(always)]
+fn truncated(x: f64) -> Option<Number> {
+    x.is_finite().then_some(Number::Int(x as i64))
+}
 
+fn not_whole(x: f64) -> Fault {
+    Fault::new(format!("{} cannot be made into an integer", Number::Float(x)))
+}
+
+impl Operator {
     /// Makes fewer than two operands into ones that fold to the right result: `(- x)` is `0 - x`.
     pub fn supply_operands<T: Clone>(self, operands: &mut Vec<T>, integer: impl Fn(usize) -> T) {
         if operands.len() < 2 {
@@ -117,10 +133,7 @@ impl std::fmt::Display for Number {
 impl Symbols {
     #[inline(always)]
     pub fn as_number(&self, word: Word) -> Option<Number> {
-        if let Some(n) = word.as_int() {
-            return Some(Number::Int(n));
-        }
-        word.as_narrow_float().or_else(|| self.wide_float(word)).map(Number::Float)
+        Number::in_word(word).or_else(|| self.wide_float(word).map(Number::Float))
     }
 
     #[cold]

@@ -92,12 +92,12 @@ impl Default for Symbols {
 }
 
 impl Symbols {
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, id: u32) -> &str {
         if id & LOCAL == 0 { self.shared.text(id) } else { local_text(&self.local, id & !LOCAL) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_str(&self, word: Word) -> Option<&str> {
         word.as_atom(AtomKind::Symbol).map(|id| self.text(id))
     }

@@ -3,6 +3,9 @@
 use super::{Heap, Tag, Word};
 use crate::fault::Result;
 
+/// Going through this many cells is not worth counting.
+const SHORT: usize = 32;
+
 enum Shallow {
     Same,
     Different,
@@ -42,7 +45,7 @@ impl Heap {
         match self.unify_shallow(a, b) {
             Shallow::Same => Ok(true),
             Shallow::Different => Ok(false),
-            Shallow::Compounds(a, b) => self.unify_unless_plainly_different(a, b),
+            Shallow::Compounds(a, b) => self.unify_compounds(a, b),
         }
     }
 
@@ -88,42 +91,52 @@ impl Heap {
         }
     }
 
-    /// Unifies two terms if that takes no walk over them.
+    /// Unifies two terms if that takes no long walk. If it gives no answer, [`Heap::unify_pending`] must go on.
     #[inline(always)]
-    pub fn unify_at_a_glance(&mut self, a: Word, b: Word) -> Option<bool> {
+    pub fn begin_unifying(&mut self, a: Word, b: Word) -> Option<bool> {
         match self.unify_shallow(a, b) {
             Shallow::Same => Some(true),
             Shallow::Different => Some(false),
-            Shallow::Compounds(a, b) => self.plainly_differ(a, b).then_some(false),
+            Shallow::Compounds(a, b) => self.unify_outermost(a, b),
         }
     }
 
     #[inline(never)]
-    fn unify_unless_plainly_different(&mut self, a: Word, b: Word) -> Result<bool> {
-        if self.plainly_differ(a, b) { Ok(false) } else { self.unify_compounds(a, b) }
+    fn unify_compounds(&mut self, a: Word, b: Word) -> Result<bool> {
+        self.unify_outermost(a, b).map_or_else(|| self.unify_pending(), Ok)
     }
 
-    /// Unifies two resolved compound terms.
     #[inline(always)]
-    pub fn unify_compounds(&mut self, a: Word, b: Word) -> Result<bool> {
-        self.pending.clear();
-        if !self.unify_parts(a, b) {
-            return Ok(false);
+    fn unify_outermost(&mut self, a: Word, b: Word) -> Option<bool> {
+        if self.plainly_differ(a, b) {
+            return Some(false);
         }
-        if self.pending.is_empty() { Ok(true) } else { self.unify_pending() }
+        self.pending.clear();
+        if a.len() > SHORT {
+            self.pending.push((a, b));
+        } else if !self.unify_parts(a, b) {
+            return Some(false);
+        }
+        self.pending.is_empty().then_some(true)
     }
 
     /// Visits pairs from left to right, because that decides the order of gained features.
     #[inline(never)]
-    fn unify_pending(&mut self) -> Result<bool> {
+    pub fn unify_pending(&mut self) -> Result<bool> {
         let mut budget = self.budget();
         self.pending.reverse();
         while let Some((a, b)) = self.pending.pop() {
             let earlier = self.pending.len();
             match self.unify_shallow(a, b) {
                 Shallow::Same => {}
-                Shallow::Compounds(a, b) if self.unify_parts(a, b) => budget.spend(a.len().min(b.len()))?,
-                _ => return Ok(false),
+                Shallow::Different => return Ok(false),
+                Shallow::Compounds(a, b) => {
+                    self.walked += a.len().min(b.len());
+                    if !self.unify_parts(a, b) {
+                        return Ok(false);
+                    }
+                    budget.spend(a.len().min(b.len()))?;
+                }
             }
             self.pending[earlier..].reverse();
         }

@@ -31,6 +31,7 @@ pub(super) const SMALL_WORDS: [&str; 22] = [
 ];
 
 impl Case {
+    #[inline]
     pub(super) fn write(self, out: &mut String, word: &str, place: Place) {
         match (self, place) {
             (Case::Upper, _) => out.extend(word.chars().flat_map(char::to_uppercase)),
@@ -46,7 +47,10 @@ impl Case {
 
 pub(super) fn write_capitalized(out: &mut String, word: &str) {
     let mut chars = word.chars();
-    out.extend(chars.next().into_iter().flat_map(char::to_uppercase));
+    match chars.next() {
+        Some(first) if first.is_ascii() => out.push(first.to_ascii_uppercase()),
+        first => out.extend(first.into_iter().flat_map(char::to_uppercase)),
+    }
     out.push_str(chars.as_str());
 }
 

@@ -17,7 +17,16 @@ pub(super) enum Class {
 }
 
 impl Class {
+    #[inline(always)]
     pub(super) fn of(token: &str) -> Class {
+        if token.bytes().next().is_some_and(|first| first.is_ascii_alphanumeric()) {
+            Class::Word
+        } else {
+            Class::of_any(token)
+        }
+    }
+
+    fn of_any(token: &str) -> Class {
         let mut chars = token.chars();
         match (chars.next(), chars.next()) {
             (Some('.' | ',' | ';' | ':' | '!' | '?' | ')' | ']' | '}' | '”' | '%' | '…'), None) => {

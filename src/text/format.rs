@@ -14,11 +14,19 @@ pub fn write_float(out: &mut String, x: f64) {
         out.push_str("NaN");
     } else if x.is_infinite() {
         out.push_str(if x < 0.0 { "-Infinity" } else { "Infinity" });
-    } else if x.fract() == 0.0 && x.abs() < FIFTEEN_DIGITS {
-        _ = write!(out, "{}", x as i64);
-    } else if (1e-4..1e9).contains(&x.abs()) && (x * 1e6).round() / 1e6 == x {
-        // With at most six decimals there is nothing to round.
-        _ = write!(out, "{x}");
+    } else if x.abs() < FIFTEEN_DIGITS && x as i64 as f64 == x {
+        out.push_str(itoa::Buffer::new().format(x as i64));
+    } else if let millionths = (x.abs() * 1e6 + 0.5) as u64
+        && (1e-4..1e9).contains(&x.abs())
+        && millionths as f64 / 1e6 == x.abs()
+    {
+        // With at most six decimals there is nothing to round. The added 1 keeps their leading zeros.
+        out.push_str(if x < 0.0 { "-" } else { "" });
+        out.push_str(itoa::Buffer::new().format(millionths / 1_000_000));
+        out.push('.');
+        out.push_str(
+            itoa::Buffer::new().format(1_000_000 + millionths % 1_000_000)[1..].trim_end_matches('0'),
+        );
     } else {
         let scientific = format!("{x:.14e}");
         let rounded: f64 = scientific.parse().unwrap_or(x);
@@ -178,6 +186,8 @@ mod tests {
             (0.1 + 0.2, "0.3"),
             (2.0 / 3.0, "0.666666666666667"),
             (0.0001, "0.0001"),
+            (-30.0405, "-30.0405"),
+            (999_999_999.999_999, "999999999.999999"),
             (0.00001, "1e-5"),
             (999_999_999_999_999.0, "999999999999999"),
             (1e15, "1000000000000000"),

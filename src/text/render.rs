@@ -117,7 +117,7 @@ impl Renderer {
         self.out.reserve(bytes);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self, text: &str, style: Style) {
         match *text.as_bytes() {
             _ if !self.steady => self.any_token(text, style),
@@ -159,7 +159,7 @@ impl Renderer {
                 None => self.unbalanced = true,
             },
             Marker::A | Marker::An => {
-                self.token("a", Style::PLAIN);
+                self.any_token("a", Style::PLAIN);
                 let letter = if self.case == Case::Upper { 'N' } else { 'n' };
                 self.article = Some(Article { end: self.out.len(), letter });
             }
@@ -168,8 +168,8 @@ impl Renderer {
             Marker::ThirdPerson => self.subject.person = Person::Third,
             Marker::Singular => self.subject.plural = false,
             Marker::Plural => self.subject.plural = true,
-            Marker::Is => self.token(self.subject.be(), Style::PLAIN),
-            Marker::Has => self.token(self.subject.have(), Style::PLAIN),
+            Marker::Is => self.any_token(self.subject.be(), Style::PLAIN),
+            Marker::Has => self.any_token(self.subject.have(), Style::PLAIN),
             Marker::S => self.verb_ending("s"),
             Marker::Es => self.verb_ending("es"),
         }
@@ -180,6 +180,7 @@ impl Renderer {
         if self.unbalanced { Err(UnbalancedCase) } else { Ok(self.out) }
     }
 
+    #[inline]
     fn update_steady(&mut self) {
         self.steady = matches!(self.last, Last::Word | Last::Closer | Last::FullStop)
             && self.case == Case::Sentence
@@ -215,6 +216,7 @@ impl Renderer {
         }
     }
 
+    #[inline(never)]
     fn spelt_token(&mut self, text: &str, style: Style) {
         if text.is_empty() {
             return;
@@ -248,6 +250,7 @@ impl Renderer {
         }
     }
 
+    #[inline(always)]
     fn word(&mut self, word: &str, style: Style) {
         let place = match self.apostrophe {
             Some(apostrophe) if is_clitic(word) => {
@@ -355,6 +358,7 @@ impl Renderer {
     }
 
     /// Separates the next token from the last, if either wants that. Returns where the space went.
+    #[inline(always)]
     fn space_unless(&mut self, clings: bool) -> Option<usize> {
         self.apostrophe = None;
         let first_opening = self.tags.take().and_then(|tags| tags.first_opening);
@@ -370,7 +374,11 @@ impl Renderer {
             self.sentence = Sentence::Starting;
         }
         let at = first_opening.unwrap_or(self.out.len());
-        self.out.insert(at, ' ');
+        if at == self.out.len() {
+            self.out.push(' ')
+        } else {
+            self.out.insert(at, ' ')
+        }
         Some(at)
     }
 

@@ -1,12 +1,13 @@
-//! The longer paths of instructions: calls, arithmetic on anything but integers, and full unification.
+//! The longer paths of instructions: variables in the way, arithmetic on anything but integers, and full
+//! unification.
 
 use super::Machine;
 use super::cursor::{Cursor, Exit, Pc, Verdict, aside, judge};
-use super::flow::{FIRST_EXTRA, is_full};
+use super::flow::is_full;
 use super::frame::Frame;
-use crate::compile::{BACKTRACK, Comparison, Instr, Label, Slot};
+use crate::compile::{BACKTRACK, Comparison, Instr, Label, Slot, TupleSwitch};
 use crate::syntax::ast::Operator;
-use crate::term::Word;
+use crate::term::{Number, WINDOW, Word};
 
 /// The slot that an arithmetic instruction fills, and what with.
 #[inline(always)]
@@ -22,44 +23,79 @@ fn operation(instr: &Instr, frame: Frame) -> Option<(Slot, Word, Operator, Word)
     })
 }
 
-impl Cursor<'_> {
-    #[inline(always)]
-    pub(super) fn call<const HAS_MORE: bool>(mut self) -> Exit {
-        let Instr::Call { target, back, size, result, ref args, more } = *self.instr() else {
-            return self.stop(Exit::Slow);
-        };
-        let fp = (self.fp + usize::from(size)).max(self.m.choices.protected());
-        let Some(callee) = self.frame_at(fp) else { return self.grow_stack(fp) };
-        self.frame.set(result, Word::count(self.fp + usize::from(result)));
-        callee.set_link(back as usize, self.fp);
-        self.pass(callee, args, HAS_MORE.then_some(more));
-        self.enter(target, fp, callee, FIRST_EXTRA + usize::from(more.len))
-    }
-
-    #[inline(always)]
-    pub(super) fn last_call<const HAS_MORE: bool>(mut self) -> Exit {
-        let Instr::LastCall { target, back, size, ref args, more } = *self.instr() else {
-            return self.stop(Exit::Slow);
-        };
-        let (mut fp, mut callee) = (self.fp, self.frame);
-        if self.m.choices.protected() > fp {
-            fp = (fp + usize::from(size)).max(self.m.choices.protected());
-            let Some(frame) = self.frame_at(fp) else { return self.grow_stack(fp) };
-            callee = frame;
+#[inline(always)]
+fn comparison(instr: &Instr, frame: Frame) -> Option<(Word, Comparison, Word)> {
+    Some(match *instr {
+        Instr::Compare { or_equal, a, b, .. } => {
+            (frame.get(a), Comparison { greater: false, or_equal }, frame.get(b))
         }
-        callee.inherit_link(self.frame, back as usize);
-        self.pass(callee, args, HAS_MORE.then_some(more));
-        self.enter(target, fp, callee, FIRST_EXTRA + usize::from(more.len))
+        Instr::CompareAtomic { test, a, b, .. } => (frame.get(a), test, b),
+        _ => return None,
+    })
+}
+
+impl Cursor<'_> {
+    /// For a variable on the way to the list, or in place of it.
+    #[inline(always)]
+    pub(super) fn match_pair(self) -> Exit {
+        let Instr::MatchPair { term, head, tail, fail } = *self.instr() else { return self.stop(Exit::Slow) };
+        let (term, heap) = (self.value(term), &mut self.m.heap);
+        if !heap.has_room(WINDOW) || is_full(&heap.trail) {
+            return self.make_room();
+        }
+        let parts = if term.is_ref() {
+            let parts = (Word::reference(heap.top()), Word::reference(heap.top() + 1));
+            let pair = heap.pair(parts.0, parts.1);
+            heap.bind(term, pair);
+            Some(parts)
+        } else {
+            heap.split(term)
+        };
+        self.take_apart(parts, [head, tail], |this| this.fail(fail))
     }
 
     #[inline(always)]
-    pub(super) fn call_with_more(self) -> Exit {
-        self.call::<true>()
+    pub(super) fn split(self) -> Exit {
+        let Instr::Split { term, head, tail, otherwise } = *self.instr() else {
+            return self.stop(Exit::Slow);
+        };
+        let parts = self.m.heap.split(self.value(term));
+        self.take_apart(parts, [head, tail], |this| this.jump(otherwise))
     }
 
     #[inline(always)]
-    pub(super) fn last_call_with_more(self) -> Exit {
-        self.last_call::<true>()
+    pub(super) fn take_apart(
+        self,
+        parts: Option<(Word, Word)>,
+        [head, tail]: [Slot; 2],
+        otherwise: impl FnOnce(Self) -> Exit,
+    ) -> Exit {
+        let Some((first, rest)) = parts else { return otherwise(self) };
+        self.frame.set(head, first);
+        self.put(tail, rest)
+    }
+
+    #[inline(always)]
+    pub(super) fn switch_bound_tuple(self) -> Exit {
+        let Instr::SwitchTuple { term, to, table } = *self.instr() else { return self.stop(Exit::Slow) };
+        let tuple = self.value(term);
+        self.switch_tuple(tuple, to, table, Cursor::next)
+    }
+
+    #[inline(always)]
+    pub(super) fn switch_tuple(
+        self,
+        tuple: Word,
+        to: Slot,
+        table: TupleSwitch,
+        otherwise: impl FnOnce(Self) -> Exit,
+    ) -> Exit {
+        let cells = self.m.heap.window(tuple.address());
+        let Some(label) = table.label_for(&self.m.code.arms, tuple, Word(cells[0])) else {
+            return otherwise(self);
+        };
+        self.frame.set_run(to, [cells[1], cells[2], cells[3]]);
+        self.jump(label)
     }
 
     #[inline(always)]
@@ -98,10 +134,8 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn unify_in_full(self) -> Exit {
-        let verdict = judge!(self, Instr::Unify { a, b, .. }, |m, frame| {
-            m.heap.unify_compounds(m.heap.resolve(frame.get(a)), m.heap.resolve(frame.get(b)))
-        });
+    pub(super) fn unify_pending(self) -> Exit {
+        let verdict = judge!(self, _, |m, _frame| m.heap.unify_pending());
         let fail = self.failure();
         self.follow(verdict, fail)
     }
@@ -134,19 +168,23 @@ impl Cursor<'_> {
         let a = self.get(a);
         match operate(a.0 as i64, b.0 as i64) {
             Some(bits) if a.both_ints(b) => self.put(to, Word(bits as u64)),
-            _ => aside!(self, compute),
+            _ => aside!(self, compute_any),
         }
     }
 
     #[inline(always)]
-    pub(super) fn compute(self) -> Exit {
+    fn compute_any(self) -> Exit {
         let Some((to, a, operator, b)) = operation(self.instr(), self.frame) else {
             return self.stop(Exit::Slow);
         };
-        let float = |word: Word| word.as_narrow_float().or(word.as_int().map(|n| n as f64));
-        if !a.both_ints(b)
-            && let (Some(a), Some(b)) = (float(a), float(b))
-            && let Some(result) = operator.on_floats(a, b).and_then(Word::narrow_float)
+        let (a, b) = (self.m.heap.resolve(a), self.m.heap.resolve(b));
+        self.compute(to, a, operator, b)
+    }
+
+    #[inline(always)]
+    pub(super) fn compute(self, to: Slot, a: Word, operator: Operator, b: Word) -> Exit {
+        if let (Some(a), Some(b)) = (Number::in_word(a), Number::in_word(b))
+            && let Some(result) = a.checked(operator, b).and_then(Number::to_word)
         {
             return self.put(to, result);
         }
@@ -169,21 +207,25 @@ impl Cursor<'_> {
         if a.both_ints(b) {
             self.require(test.accepts_integers(a, b), fail)
         } else {
-            aside!(self, compare_in_full)
+            aside!(self, compare_numbers)
+        }
+    }
+
+    #[inline(always)]
+    fn compare_numbers(self) -> Exit {
+        let Some((a, test, b)) = comparison(self.instr(), self.frame) else { return self.stop(Exit::Slow) };
+        let (a, b, fail) = (self.m.heap.resolve(a), self.m.heap.resolve(b), self.failure());
+        match (Number::in_word(a), Number::in_word(b)) {
+            (Some(a), Some(b)) => self.require(test.accepts(a.compare(b)), fail),
+            _ => aside!(self, compare_in_full),
         }
     }
 
     #[inline(always)]
     pub(super) fn compare_in_full(self) -> Exit {
         let verdict = judge!(self, instr, |m, frame| {
-            let (a, test, b) = match instr {
-                Instr::Compare { or_equal, a, b, .. } => {
-                    (a, Comparison { greater: false, or_equal }, frame.get(b))
-                }
-                Instr::CompareAtomic { test, a, b, .. } => (a, test, b),
-                _ => return Verdict::Unknown,
-            };
-            m.compare(m.heap.resolve(frame.get(a)), test, m.heap.resolve(b))
+            let Some((a, test, b)) = comparison(&instr, frame) else { return Verdict::Unknown };
+            m.compare(m.heap.resolve(a), test, m.heap.resolve(b))
         });
         let fail = self.failure();
         self.follow(verdict, fail)

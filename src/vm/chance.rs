@@ -17,16 +17,17 @@ const PATIENCE: usize = 8;
 #[derive(Clone)]
 pub enum Weights {
     Equal(usize),
-    Unequal(Arc<Unequal>),
+    Unequal(Arc<[Column]>, Arc<Unequal>),
 }
+
+/// Part of Walker's alias table: it gives its first alternative below the cut, and its second above.
+type Column = (u32, [u32; 2]);
 
 pub struct Unequal {
     weights: Vec<f64>,
     total: f64,
     /// The alternatives whose weight is not 0.
     possible: Vec<u32>,
-    /// Walker's alias table: a column gives its first alternative below the cut, and its second above.
-    columns: Vec<(u32, [u32; 2])>,
 }
 
 impl Weights {
@@ -49,20 +50,20 @@ impl Weights {
                 short.extend(tall.pop());
             }
         }
-        Weights::Unequal(Arc::new(Unequal { weights, total, possible, columns }))
+        Weights::Unequal(columns.into(), Arc::new(Unequal { weights, total, possible }))
     }
 
     fn len(&self) -> usize {
         match self {
             Weights::Equal(count) => *count,
-            Weights::Unequal(table) => table.weights.len(),
+            Weights::Unequal(_, table) => table.weights.len(),
         }
     }
 
     fn of(&self, index: usize) -> f64 {
         match self {
             Weights::Equal(_) => 1.0,
-            Weights::Unequal(table) => table.weights[index],
+            Weights::Unequal(_, table) => table.weights[index],
         }
     }
 }
@@ -110,9 +111,9 @@ impl Chance {
         let random = u128::from(self.generator.next_u64());
         match weights {
             Weights::Equal(count) => ((random * *count as u128) >> 64) as usize,
-            Weights::Unequal(table) => {
-                let scaled = random * table.columns.len() as u128;
-                let column = table.columns.get((scaled >> 64) as usize);
+            Weights::Unequal(columns, _) => {
+                let scaled = random * columns.len() as u128;
+                let column = columns.get((scaled >> 64) as usize);
                 column.map_or(0, |(cut, sides)| sides[usize::from((scaled >> 32) as u32 >= *cut)] as usize)
             }
         }
@@ -125,8 +126,8 @@ impl Chance {
             Weights::Equal(count) => {
                 script.fork(*count as u64, |_| 1.0 / *count as f64).map(|taken| taken as usize)
             }
-            Weights::Unequal(table) if table.possible.is_empty() => Some(0),
-            Weights::Unequal(table) => {
+            Weights::Unequal(_, table) if table.possible.is_empty() => Some(0),
+            Weights::Unequal(_, table) => {
                 let index = |option: u64| table.possible[option as usize] as usize;
                 script
                     .fork(table.possible.len() as u64, |option| table.weights[index(option)] / table.total)

@@ -4,6 +4,9 @@
 //! into jumps, so the registers stay in the processor's and each instruction gets a branch prediction of its
 //! own. In other builds, each returns to a loop instead. Either way the chain ends when the fuel does.
 //!
+//! The function is chosen when the instruction is placed, and lies beside it. So what its fields already
+//! say, such as how many arguments a call has, picks a version of the function and is not asked again.
+//!
 //! Invariants, which make the `unsafe` here sound:
 //!
 //! - `pc` points at an instruction. Every address jumped to was that of one, and the assembler ends each
@@ -13,6 +16,7 @@
 #![allow(unsafe_code)]
 
 use std::hint::cold_path;
+use std::ops::Deref;
 
 use super::Machine;
 use super::dispatch::handler_of;
@@ -38,7 +42,29 @@ pub enum Exit {
 pub type Handler = for<'m> fn(&'m mut Machine, Pc, Frame<'m>, usize) -> Exit;
 
 #[derive(Clone, Copy)]
-pub struct Pc(*const Instr);
+pub struct Pc(*const Threaded);
+
+/// An instruction, and the function that runs it.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Threaded {
+    handler: Handler,
+    instr: Instr,
+}
+
+impl From<Instr> for Threaded {
+    fn from(instr: Instr) -> Threaded {
+        Threaded { handler: handler_of(&instr), instr }
+    }
+}
+
+impl Deref for Threaded {
+    type Target = Instr;
+
+    fn deref(&self) -> &Instr {
+        &self.instr
+    }
+}
 
 pub struct Cursor<'m> {
     pub m: &'m mut Machine,
@@ -47,19 +73,22 @@ pub struct Cursor<'m> {
     pub fp: usize,
 }
 
-/// Declares the function of each instruction, and the one that finds it.
+/// Declares the function of each instruction, and the one that finds it. Each name after `where` is a
+/// constant in the body, which is compiled for both of its values.
 macro_rules! instructions {
-    ($($name:ident { $($fields:tt)* } => |$cursor:ident| $body:expr,)*) => {
-        #[inline(always)]
+    ($(
+        $name:ident { $($fields:tt)* } $(where $($fact:ident = $test:expr),+)? => |$cursor:ident| $body:expr,
+    )*) => {
+        #[allow(unused_variables)]
         pub(super) fn handler_of(instr: &Instr) -> Handler {
-            match instr {
-                $(Instr::$name { .. } => $name,)*
+            match *instr {
+                $(Instr::$name { $($fields)* } => version!($name [] $($($test,)+)?),)*
             }
         }
 
         $(
-            #[allow(non_snake_case, unsafe_code, unused_mut)]
-            fn $name<'m>(m: &'m mut Machine, pc: Pc, frame: Frame<'m>, fp: usize) -> Exit {
+            #[allow(non_snake_case, unsafe_code, unused_mut, unused_variables)]
+            fn $name<'m, $($(const $fact: bool),+)?>(m: &'m mut Machine, pc: Pc, frame: Frame<'m>, fp: usize) -> Exit {
                 let mut $cursor = Cursor::resume(m, pc, frame, fp);
                 let Instr::$name { $($fields)* } = *$cursor.instr() else {
                     // SAFETY: only `handler_of` names this function, and only for this instruction.
@@ -68,6 +97,14 @@ macro_rules! instructions {
                 $body
             }
         )*
+    };
+}
+
+/// The version of a function whose constants are the results of some tests.
+macro_rules! version {
+    ($name:ident [$($known:literal)*]) => { $name::<$($known),*> };
+    ($name:ident [$($known:literal)*] $test:expr, $($rest:tt)*) => {
+        if $test { version!($name [$($known)* true] $($rest)*) } else { version!($name [$($known)* false] $($rest)*) }
     };
 }
 
@@ -91,6 +128,9 @@ macro_rules! judge {
             #[allow(irrefutable_let_patterns, unused_parens)]
             let $instr = *instr else { return Verdict::Unknown };
             let result: crate::fault::Result<_> = $work;
+            if $m.heap.walked > 0 {
+                $m.meter.spend(std::mem::take(&mut $m.heap.walked));
+            }
             result.map_or_else(|fault| $m.keep_fault(fault), Verdict::from)
         }
         // Should a compiler make a call after all, going back to the loop now and then bounds the depth.
@@ -103,7 +143,7 @@ macro_rules! judge {
     }};
 }
 
-pub(super) use {aside, instructions, judge};
+pub(super) use {aside, instructions, judge, version};
 
 /// How some work turned out.
 #[derive(Clone, Copy)]
@@ -140,7 +180,7 @@ impl Machine {
             // SAFETY: the frame goes into a cursor, which cannot outlast the stack's place.
             let Some(frame) = (unsafe { self.stack.detached_frame(fp) }) else { return Exit::Grow };
             let cursor = Cursor::resume(self, pc, frame, fp);
-            let handler = handler_of(cursor.instr());
+            let handler = cursor.threaded().handler;
             match cursor.hand_to(handler) {
                 Exit::Next => {}
                 exit => return exit,
@@ -157,6 +197,11 @@ impl<'m> Cursor<'m> {
 
     #[inline(always)]
     pub fn instr(&self) -> &'m Instr {
+        self.threaded()
+    }
+
+    #[inline(always)]
+    fn threaded(&self) -> &'m Threaded {
         debug_assert!(self.address() < self.m.code.instrs.len());
         // SAFETY: see the invariants above.
         unsafe { &*self.pc.0 }
@@ -164,7 +209,7 @@ impl<'m> Cursor<'m> {
 
     #[inline(always)]
     pub fn address(&self) -> usize {
-        (self.pc.0.addr() - self.m.code.instrs.as_ptr().addr()) / size_of::<Instr>()
+        (self.pc.0.addr() - self.m.code.instrs.as_ptr().addr()) / size_of::<Threaded>()
     }
 
     /// Another frame, if the stack has room for it.
@@ -192,7 +237,7 @@ impl<'m> Cursor<'m> {
     /// Runs the instruction that the cursor points at.
     #[inline(always)]
     pub fn run(self) -> Exit {
-        let handler = handler_of(self.instr());
+        let handler = self.threaded().handler;
         if cfg!(tail_calls) { self.hand_to(handler) } else { self.stop(Exit::Next) }
     }
 

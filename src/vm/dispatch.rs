@@ -3,15 +3,18 @@
 //! The common case of each makes no call, and so needs no registers saved. Its rarer cases go aside, to
 //! a function of their own or to `slow`.
 
-use std::hint::cold_path;
-
 use super::Machine;
-use super::cursor::{Cursor, Exit, Handler, Pc, Verdict, aside, instructions, judge};
-use super::flow::{FIRST_EXTRA, is_full};
+use super::cursor::{Cursor, Exit, Handler, Pc, Verdict, aside, instructions, judge, version};
+use super::flow::{Arguments, is_full};
 use super::frame::Frame;
 use super::rows::rows_left;
-use crate::compile::{BACKTRACK, Comparison, Instr, Label, RowSearch, Slot, Switch};
+use crate::compile::{BACKTRACK, Comparison, FIRST_ARGUMENT, Instr, Label, NO_SLOT, RowSearch, Slot};
 use crate::term::{AtomKind, Tag, WINDOW, Word};
+
+/// Whether a last call of the running code has something new for this argument.
+fn changes(args: &[Slot], position: Slot) -> bool {
+    ![NO_SLOT, FIRST_ARGUMENT + position].contains(&args[usize::from(position)])
+}
 
 instructions! {
     Atomic { to, value } => |c| c.put(to, value),
@@ -38,18 +41,18 @@ instructions! {
         let term = c.frame.build(&mut c.m.heap, tag, cells.of(&c.m.code.operands));
         c.deliver(to, gives, term)
     },
-    Tuple { to, gives, len, fresh, tag, ref slots } => |c| {
+    Tuple { to, gives, len, fresh, tag, ref slots } where GIVES = gives, FRESH = fresh, TAGGED = tag != Word::START => |c| {
         if !c.m.heap.has_room(WINDOW) {
             return c.make_room();
         }
         let (frame, (address, cells)) = (c.frame, c.m.heap.allocate_window(len.into()));
-        if fresh {
+        if FRESH {
             let last = usize::from(len - 1) % WINDOW;
             frame.set(slots[last], Word::reference(address + last as i32));
         }
-        let first = if tag == Word::START { frame.get(slots[0]) } else { tag };
+        let first = if TAGGED { tag } else { frame.get(slots[0]) };
         *cells = [first.0, frame.get(slots[1]).0, frame.get(slots[2]).0, frame.get(slots[3]).0];
-        c.deliver(to, gives, Word::pointer(Tag::Tuple, address, len.into()))
+        c.deliver(to, GIVES, Word::pointer(Tag::Tuple, address, len.into()))
     },
 
     Destination { slot } => |c| {
@@ -75,12 +78,9 @@ instructions! {
     },
 
     Unify { a, b, fail } => |c| {
-        if is_full(&c.m.heap.trail) {
-            return c.make_room();
-        }
-        match c.m.heap.unify_at_a_glance(c.get(a), c.get(b)) {
+        match c.m.heap.begin_unifying(c.get(a), c.get(b)) {
             Some(unifies) => c.require(unifies, fail),
-            None => aside!(c, unify_in_full),
+            None => aside!(c, unify_pending),
         }
     },
     Differ { a, b, fail } => |c| {
@@ -95,26 +95,22 @@ instructions! {
         c.require(matches, fail)
     },
     MatchTuple { .. } => |c| c.match_tuple(),
-    Unpack { term, cells, tag, first, count, to, .. } => |c| {
+    Unpack { term, cells, tag, first, count, to, .. } where TAGGED = tag != Word::START, MANY = count > 2 => |c| {
         let (term, heap) = (c.value(term), &c.m.heap);
-        if !term.is_tuple_of(cells.len) || (tag != Word::START && heap.cell(term, 0) != tag) {
+        if !term.is_tuple_of(cells.len) || (TAGGED && heap.cell(term, 0) != tag) {
             return aside!(c, match_tuple);
         }
         let first = term.address() + i32::from(first);
         let &[one, two, ..] = heap.window(first);
-        c.frame.set(to, Word(one));
-        c.frame.set(to.wrapping_add(1), Word(two));
-        for offset in 2..count {
-            cold_path();
+        c.frame.set_run(to, [one, two]);
+        for offset in 2..if MANY { count } else { 2 } {
             c.frame.set(to + Slot::from(offset), heap.get(first + i32::from(offset)));
         }
         c.next()
     },
-    MatchPair { fail, .. } => |c| {
-        let verdict = judge!(c, Instr::MatchPair { term, cells, .. }, |m, frame| {
-            frame.match_pair(&mut m.heap, frame.get(term), cells.of(&m.code.operands))
-        });
-        c.follow(verdict, fail)
+    MatchPair { term, head, tail, .. } => |c| {
+        let parts = c.m.heap.split(c.get(term));
+        c.take_apart(parts, [head, tail], |c| aside!(c, match_pair))
     },
     MatchStructure { fail, .. } => |c| {
         let verdict = judge!(c, Instr::MatchStructure { term, cells, .. }, |m, frame| {
@@ -140,22 +136,40 @@ instructions! {
         c.on_integers(to, a, b, |a, b| a.checked_mul(b >> 3))
     },
     AddAtomic { to, a, b } => |c| c.on_integers(to, a, b, i64::checked_add),
-    Compute { .. } => |c| aside!(c, compute),
-    ComputeAtomic { .. } => |c| aside!(c, compute),
-    Compare { or_equal, a, b, fail } => |c| {
-        let b = c.get(b);
-        c.compare(a, Comparison { greater: false, or_equal }, b, fail)
+    Compute { operator, to, a, b } => |c| {
+        let (a, b) = (c.get(a), c.get(b));
+        c.compute(to, a, operator, b)
     },
-    CompareAtomic { test, a, b, fail } => |c| c.compare(a, test, b, fail),
+    ComputeAtomic { operator, to, a, b } => |c| {
+        let a = c.get(a);
+        c.compute(to, a, operator, b)
+    },
+    Compare { or_equal, a, b, fail } where OR_EQUAL = or_equal => |c| {
+        let b = c.get(b);
+        c.compare(a, Comparison { greater: false, or_equal: OR_EQUAL }, b, fail)
+    },
+    CompareAtomic { test, a, b, fail } where GREATER = test.greater, OR_EQUAL = test.or_equal => |c| {
+        c.compare(a, Comparison { greater: GREATER, or_equal: OR_EQUAL }, b, fail)
+    },
 
-    Call { more, .. } => |c| if more.len == 0 { c.call::<false>() } else { aside!(c, call_with_more) },
-    LastCall { more, .. } => |c| if more.len == 0 { c.last_call::<false>() } else { aside!(c, last_call_with_more) },
-    Recur { target, back, ref args, term, head, tail } => |c| {
-        let list = c.get(term);
+    Call { target, back, size, result, ref args, more }
+    where RESULT = result != NO_SLOT, THIRD = args[2] != NO_SLOT, FOURTH = args[3] != NO_SLOT, MORE = more.len > 0 => |c| {
+        if RESULT {
+            c.frame.set(result, Word::count(c.fp + usize::from(result)));
+        }
+        c.call(target, back, size, Arguments { first: args, wanted: [true, true, THIRD, FOURTH], more: MORE.then_some(more) })
+    },
+    LastCall { target, back, size, ref args, more }
+    where THIRD = args[2] != NO_SLOT, FOURTH = args[3] != NO_SLOT, MORE = more.len > 0 => |c| {
+        c.last_call(target, back, size, Arguments { first: args, wanted: [true, true, THIRD, FOURTH], more: MORE.then_some(more) })
+    },
+    Recur { target, back, ref args, term, head, tail }
+    where FIRST = changes(args, 0), SECOND = changes(args, 1), THIRD = changes(args, 2), FOURTH = changes(args, 3) => |c| {
+        let (list, arguments) = (c.get(term), Arguments { first: args, wanted: [FIRST, SECOND, THIRD, FOURTH], more: None });
         c.frame.inherit_link(c.frame, back as usize);
-        c.pass(c.frame, args, None);
+        c.pass(c.frame, arguments);
         c.point_at(target);
-        if !c.burn_fuel(c.fp + FIRST_EXTRA) {
+        if !c.burn_fuel(c.fp + arguments.frame_size()) {
             return c.stop(Exit::Refuel);
         }
         if !list.is(Tag::Pair) {
@@ -171,25 +185,17 @@ instructions! {
     Stub { .. } => |c| c.stop(Exit::Slow),
 
     Switch { term, table } => |c| {
-        let label = c.m.code.labels[table.place_for(&c.m.code.keys, &c.m.heap, c.get(term))];
+        let label = table.label_for(&c.m.code.arms, &c.m.heap, c.get(term));
         c.jump(label)
     },
     SwitchTuple { term, to, table } => |c| {
-        let tuple = c.value(term);
-        let cells = c.m.heap.window(tuple.address());
-        let Some(place) = table.place_of(&c.m.code.keys, Switch::tuple_key(tuple, Word(cells[0]))) else {
-            return c.next();
-        };
-        c.frame.set(to, Word(cells[1]));
-        c.frame.set(to.wrapping_add(1), Word(cells[2]));
-        c.frame.set(to.wrapping_add(2), Word(cells[3]));
-        let label = c.m.code.labels[place];
-        c.jump(label)
+        let tuple = c.get(term);
+        c.switch_tuple(tuple, to, table, |c| if tuple.is_ref() { aside!(c, switch_bound_tuple) } else { c.next() })
     },
     Split { term, head, tail, otherwise } => |c| {
-        let Some((first, rest)) = c.m.heap.split(c.value(term)) else { return c.jump(otherwise) };
-        c.frame.set(head, first);
-        c.put(tail, rest)
+        let list = c.get(term);
+        let parts = c.m.heap.split(list);
+        c.take_apart(parts, [head, tail], |c| if list.is_ref() { aside!(c, split) } else { c.jump(otherwise) })
     },
     IfList { term, to } => |c| {
         let term = c.value(term);
@@ -199,7 +205,7 @@ instructions! {
     Draw { lottery, drawn } => |c| {
         let lottery = &c.m.code.lotteries[lottery as usize];
         let winner = c.m.chance.pick(&lottery.weights);
-        let label = c.m.code.labels[lottery.labels + winner];
+        let label = c.m.code.arms[lottery.arms + winner].label;
         c.frame.set(drawn, Word::count(winner));
         c.jump(label)
     },
@@ -207,9 +213,9 @@ instructions! {
     IfFluent { task, to } => |c| if c.m.state.tables[task as usize].became_fluent { c.jump(to) } else { c.next() },
     NoMethod {} => |c| c.stop(Exit::Slow),
 
-    Try { otherwise, size, height, since_call } => |c| {
+    Try { otherwise, size, height, since_call } where SINCE_CALL = since_call => |c| {
         c.frame.set(height, Word::count(c.m.choices.height()));
-        let trail = if since_call { c.m.mark } else { c.m.heap.trail.len() };
+        let trail = if SINCE_CALL { c.m.mark } else { c.m.heap.trail.len() };
         c.push_choice(otherwise, size, trail)
     },
     Height { to } => |c| {
@@ -243,13 +249,14 @@ instructions! {
         c.m.mark = c.m.heap.trail.len();
         c.require(found, BACKTRACK)
     },
-    NextNarrowRow { facts, cursor, filter, given, ref columns } => |c| {
-        let Some(row) = c.frame.peek_row(&c.m.code.facts[facts as usize], filter, cursor) else {
+    NextNarrowRow { facts, cursor, filter, given, ref columns }
+    where FILTERS = filter.is_some(), FIRST = given > 0, SECOND = given > 1, THIRD = given > 2 => |c| {
+        let Some(row) = c.frame.peek_row(&c.m.code.facts[facts as usize], filter.filter(|_| FILTERS), cursor) else {
             return c.fail(BACKTRACK);
         };
-        for place in 0..3 {
-            let (slot, cell) = (columns[usize::from(place)].slot, row[usize::from(columns[usize::from(place)].number)]);
-            if place >= given {
+        for (column, is_given) in columns.iter().zip([FIRST, SECOND, THIRD]) {
+            let (slot, cell) = (column.slot, row[usize::from(column.number)]);
+            if !is_given {
                 c.frame.set(slot, cell);
             } else if c.frame.get(slot) != cell {
                 return c.next();

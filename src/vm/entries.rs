@@ -171,16 +171,19 @@ impl Entries {
         }
     }
 
+    /// Whether an entry is true, and has the words and numbers that the arguments do.
+    #[inline]
+    pub fn might_match(&self, row: usize, args: &[Word]) -> bool {
+        let cells = self.row(row);
+        cells[args.len()] != Word::FALSE
+            && cells.iter().zip(args).all(|(cell, arg)| cell == arg || !arg.is_atomic())
+    }
+
     /// The first true entry from this row on that might unify with the arguments.
     pub fn candidate(&mut self, heap: &Heap, args: &[Word], from: usize) -> Result<Option<usize>> {
-        let might_match = |row: &usize| {
-            let cells = self.row(*row);
-            cells[args.len()] != Word::FALSE
-                && cells.iter().zip(args).all(|(cell, arg)| cell == arg || !arg.is_atomic())
-        };
         let nearby_end = self.len().min(from + NEARBY);
         if let found @ Some(_) = (from..nearby_end)
-            .find(might_match)
+            .find(|&row| self.might_match(row, args))
             .filter(|_| self.len() <= NEARBY || !args.iter().any(|arg| arg.is_compound()))
         {
             return Ok(found);

@@ -17,6 +17,13 @@ pub struct RowKey {
 }
 
 impl RowKey {
+    #[inline(always)]
+    pub fn of(args: impl Iterator<Item = Word>) -> RowKey {
+        let mut key = RowKey::default();
+        (0..).zip(args).for_each(|(column, arg)| key.add(column, arg));
+        key
+    }
+
     /// Columns must be added in order.
     #[inline(always)]
     pub fn add(&mut self, column: u16, value: Word) {

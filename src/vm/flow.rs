@@ -7,10 +7,23 @@ use super::choices::Choice;
 use super::cursor::{Cursor, Exit, Pc, Verdict, aside};
 use super::frame::Frame;
 use crate::compile::{BACKTRACK, EXHAUSTED, FIRST_ARGUMENT, INLINE_ARGUMENTS, Label, Operands, Slot};
-
 use crate::term::{Tag, WINDOW, Word};
 
-pub const FIRST_EXTRA: usize = FIRST_ARGUMENT as usize + INLINE_ARGUMENTS;
+/// The slots that a call passes.
+#[derive(Clone, Copy)]
+pub struct Arguments<'i> {
+    pub first: &'i [Slot; INLINE_ARGUMENTS],
+    /// Which of the first need copying.
+    pub wanted: [bool; INLINE_ARGUMENTS],
+    pub more: Option<Operands>,
+}
+
+impl Arguments<'_> {
+    #[inline(always)]
+    pub fn frame_size(self) -> usize {
+        usize::from(FIRST_ARGUMENT) + INLINE_ARGUMENTS + self.more.map_or(0, |more| more.len.into())
+    }
+}
 
 impl<'m> Cursor<'m> {
     #[inline(always)]
@@ -86,19 +99,41 @@ impl<'m> Cursor<'m> {
         self.m.meter.fuel >= 0
     }
 
-    /// The frames may be the same, so the first arguments are all read before anything is written.
+    /// Copies the wanted arguments. The frames may be the same, so all are read before any is written.
     #[inline(always)]
-    pub fn pass(&self, callee: Frame, args: &[Slot; INLINE_ARGUMENTS], more: Option<Operands>) {
-        let values = [self.get(args[0]), self.get(args[1]), self.get(args[2]), self.get(args[3])];
+    pub fn pass(&self, callee: Frame, Arguments { first, wanted, more }: Arguments) {
+        let values = [self.get(first[0]), self.get(first[1]), self.get(first[2]), self.get(first[3])];
         if let Some(more) = more {
             for argument in more.of(&self.m.code.columns) {
                 callee.set(argument.number, self.get(argument.slot));
             }
         }
-        callee.set(FIRST_ARGUMENT, values[0]);
-        callee.set(FIRST_ARGUMENT + 1, values[1]);
-        callee.set(FIRST_ARGUMENT + 2, values[2]);
-        callee.set(FIRST_ARGUMENT + 3, values[3]);
+        callee.set_if(wanted[0], FIRST_ARGUMENT, values[0]);
+        callee.set_if(wanted[1], FIRST_ARGUMENT + 1, values[1]);
+        callee.set_if(wanted[2], FIRST_ARGUMENT + 2, values[2]);
+        callee.set_if(wanted[3], FIRST_ARGUMENT + 3, values[3]);
+    }
+
+    #[inline(always)]
+    pub fn call(mut self, target: Label, back: Label, size: Slot, arguments: Arguments) -> Exit {
+        let fp = (self.fp + usize::from(size)).max(self.m.choices.protected());
+        let Some(callee) = self.frame_at(fp) else { return self.grow_stack(fp) };
+        callee.set_link(back as usize, self.fp);
+        self.pass(callee, arguments);
+        self.enter(target, fp, callee, arguments.frame_size())
+    }
+
+    #[inline(always)]
+    pub fn last_call(mut self, target: Label, back: Label, size: Slot, arguments: Arguments) -> Exit {
+        let (mut fp, mut callee) = (self.fp, self.frame);
+        if self.m.choices.protected() > fp {
+            fp = (fp + usize::from(size)).max(self.m.choices.protected());
+            let Some(frame) = self.frame_at(fp) else { return self.grow_stack(fp) };
+            callee = frame;
+        }
+        callee.inherit_link(self.frame, back as usize);
+        self.pass(callee, arguments);
+        self.enter(target, fp, callee, arguments.frame_size())
     }
 
     #[inline(always)]

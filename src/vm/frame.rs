@@ -8,7 +8,7 @@ use std::cell::Cell;
 use crate::compile::{LAST_CALL_SLOT, LINK_SLOT, Operand, Slot};
 use crate::term::{Heap, Word};
 
-const WINDOW: usize = 1 << Slot::BITS;
+const WINDOW: usize = (1 << Slot::BITS) + crate::term::WINDOW;
 /// Set in a link whose frame was reached by last calls.
 const REUSED: u64 = 1 << 3;
 
@@ -50,11 +50,12 @@ impl Stack {
     /// Makes room for a frame here.
     #[inline]
     pub fn make_room(&mut self, fp: usize) {
-        if fp + WINDOW > self.0.len() {
-            let mut larger = vec![0; 2 * fp + WINDOW + 4096];
-            let used = self.0.len().min(fp);
-            larger[..used].copy_from_slice(&self.0[..used]);
-            self.0 = larger;
+        let len = fp + fp / 8 + WINDOW + 4096;
+        if self.0.is_empty() {
+            // Unlike `resize`, this touches no memory.
+            self.0 = vec![0; len];
+        } else if fp + WINDOW > self.0.len() {
+            self.0.resize(len, 0);
         }
     }
 }
@@ -77,6 +78,21 @@ impl<'s> Frame<'s> {
     #[inline(always)]
     pub fn set(self, slot: Slot, word: Word) {
         self.0[usize::from(slot)].set(word.0);
+    }
+
+    #[inline(always)]
+    pub fn set_if(self, wanted: bool, slot: Slot, word: Word) {
+        if wanted {
+            self.set(slot, word);
+        }
+    }
+
+    /// Fills consecutive slots.
+    #[inline(always)]
+    pub fn set_run<const N: usize>(self, first: Slot, words: [u64; N]) {
+        for (offset, word) in words.into_iter().enumerate() {
+            self.0[usize::from(first) + offset].set(word);
+        }
     }
 
     /// A link looks like an integer, so the collector passes over it.

@@ -69,12 +69,13 @@ impl Marks {
         self.bits[cell / 64] >> (cell % 64) & 1 != 0
     }
 
-    fn count(&mut self) {
+    fn count(&mut self) -> usize {
         let mut total = 0;
         for (rank, bits) in self.ranks.iter_mut().zip(&self.bits) {
             (*rank, total) = (total, total + bits.count_ones());
         }
         self.origin = self.new_address(0);
+        total as usize
     }
 
     /// Both areas slide toward address 0.
@@ -126,7 +127,8 @@ impl Marks {
 }
 
 impl Machine {
-    pub(super) fn collect_garbage(&mut self, live: usize) {
+    /// Gives up, and moves nothing, if more than `most_cells` are live.
+    pub(super) fn collect_garbage(&mut self, live: usize, most_cells: usize) -> bool {
         self.compact_log();
         self.weight_tables.forget_addresses();
         let (bottom, top) = (self.heap.bottom(), self.heap.top());
@@ -141,13 +143,16 @@ impl Machine {
             origin: 0,
         };
         self.each_root(live, |word, heap, symbols| marks.mark(*word, heap, symbols));
-        marks.count();
+        if marks.count() > most_cells {
+            return false;
+        }
         self.compact_trail(&marks);
         self.each_root(live, |word, _, _| *word = marks.relocate(*word));
         marks.slide(&mut self.heap);
         self.heap.shrink_to(marks.new_address(bottom), marks.new_address(top));
         self.symbols.sweep();
         self.mark = self.heap.trail.len();
+        true
     }
 
     fn each_root(&mut self, live: usize, mut visit: impl FnMut(&mut Word, &Heap, &mut Symbols)) {

@@ -178,14 +178,23 @@ impl Machine {
         self.clear();
         self.meter.live = 0;
         if self.collectable_bytes() > self.meter.collect_at {
-            self.collect(0);
+            self.collect(0, usize::MAX);
         }
     }
 
-    fn collect(&mut self, live: usize) {
-        self.collect_garbage(live);
+    /// Says whether no more than `room` collectable bytes are left. If more are, it may stop halfway.
+    fn collect(&mut self, live: usize, room: usize) -> bool {
+        let before = self.collectable_bytes();
+        if !self.collect_garbage(live, room / 8) {
+            return false;
+        }
+        let after = self.collectable_bytes();
         let roots = self.code.constants.len() + self.weight_tables.len() + self.state.tables.len();
-        self.meter.collect_at = self.collectable_bytes() + (self.bytes() + 8 * roots).max(NURSERY_BYTES);
+        // A program that is keeping nearly all that it makes will probably go on so.
+        let patience = if after > before - before / 8 { 3 } else { 1 };
+        let growth = (self.bytes() + 8 * roots).saturating_mul(patience).min(self.meter.max_memory());
+        self.meter.collect_at = after.saturating_add(growth.max(NURSERY_BYTES));
+        after <= room
     }
 
     pub(super) fn refuel(&mut self, live: usize) -> Result<Option<Halt>> {
@@ -194,9 +203,9 @@ impl Machine {
         let most = self.meter.max_memory();
         // Looking a little short of the limit saves the heap from doubling just to pass it.
         if self.collectable_bytes() > self.meter.collect_at || self.bytes() > most - most / 16 {
-            self.collect(live);
             // Going on with little to spare would mean collecting again and again.
-            if self.bytes() > most - most / 8 {
+            let room = (most - most / 8).checked_sub(self.bytes() - self.collectable_bytes());
+            if !room.is_some_and(|room| self.collect(live, room)) {
                 return Err(self.meter.out_of_memory());
             }
         }

@@ -74,19 +74,6 @@ impl Frame<'_> {
         Ok(term.is_nil() && cells.is_empty())
     }
 
-    #[inline(always)]
-    pub fn match_pair(self, heap: &mut Heap, term: Word, cells: &[Operand]) -> Result<bool> {
-        let term = heap.resolve(term);
-        if let (Some((head, tail)), &[first, second]) = (heap.split(term), cells) {
-            return Ok(self.match_cell(heap, first, head)? && self.match_cell(heap, second, tail)?);
-        }
-        if term.is_ref() {
-            let built = self.build(heap, Tag::Pair, cells);
-            heap.bind(term, built);
-        }
-        Ok(term.is_ref())
-    }
-
     /// Matches the features that the structure has, and gives it the others.
     #[inline(always)]
     pub fn match_structure(self, heap: &mut Heap, term: Word, cells: &[Operand]) -> Result<bool> {
@@ -96,7 +83,21 @@ impl Frame<'_> {
         }
         // The run that was last added here. While nothing lies after it and no index has it, it can grow in place.
         let mut added: Option<(Word, Word)> = None;
-        for feature in cells.as_chunks().0 {
+        // Features are usually asked for in the order in which they were written.
+        let mut features = cells.as_chunks().0;
+        let own = if term.is_ref() { 0 } else { term.len() / 2 };
+        for place in 0..own {
+            let &[[Operand::Atomic(name), value], ref rest @ ..] = features else { break };
+            if heap.cell(term, 2 * place).with_detail(0) == name {
+                if !self.match_cell(heap, value, heap.cell(term, 2 * place + 1))? {
+                    return Ok(false);
+                }
+                features = rest;
+            } else {
+                break;
+            }
+        }
+        for feature in features {
             let &[Operand::Atomic(name), value] = feature else { continue };
             let structure = heap.resolve(term);
             let link = match if structure.is_ref() { Err(structure) } else { heap.feature(structure, name) } {

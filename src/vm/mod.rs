@@ -40,6 +40,7 @@ pub use apply::MOST_ARGUMENTS;
 pub use chance::{Chance, Weights};
 use choices::{Choice, Choices};
 pub use collect::{Collector, Moment, Parts};
+pub use cursor::Threaded;
 pub use facts::{Facts, RowKey};
 use frame::Stack;
 use hashbrown::HashMap;
@@ -211,6 +212,7 @@ impl Machine {
     /// Forgets all of a query but the changes that it made to the state.
     pub fn clear(&mut self) {
         self.heap.trail.clear();
+        self.heap.walked = 0;
         self.heap.shrink_to(self.heap.bottom(), 0);
         self.output.clear();
         self.record.truncate(0);

@@ -5,13 +5,12 @@
 //! whether the machine is parsing, and where it has got to.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use super::Machine;
 use crate::fault::{Fault, Result};
 use crate::program::TaskId;
-use crate::term::{AtomKind, Number, Word};
-use crate::text::{Marker, Renderer, Style, spell};
+use crate::term::{AtomKind, Word};
+use crate::text::{Renderer, Style, spell, write_float};
 
 const TOUCHES: Style = Style(Style::TOUCHES_LEFT.0 | Style::TOUCHES_RIGHT.0);
 
@@ -163,27 +162,28 @@ impl Machine {
     }
 
     pub fn render(&self, tokens: &[Word], mut renderer: Renderer) -> Result<String> {
-        let mut digits = String::new();
-        let mut bytes = 0;
+        let (mut digits, mut integer) = (String::new(), itoa::Buffer::new());
+        let mut bytes_left = self.meter.max_memory();
         renderer.reserve(10 * tokens.len());
         for chunk in tokens.chunks(1024) {
             for &token in chunk {
-                if let Some(text) = self.symbols.as_str(token) {
-                    bytes += text.len() + 1;
-                    if bytes > self.meter.max_memory() {
-                        return Err(self.meter.out_of_memory());
-                    }
-                    renderer.token(text, token.style());
-                } else if let Some(marker) = token.as_atom(AtomKind::Marker) {
-                    renderer.marker(Marker::ALL[marker as usize]);
+                let (text, style) = if let Some(text) = self.symbols.as_str(token) {
+                    (text, token.style())
+                } else if let Some(n) = token.as_int() {
+                    (integer.format(n), Style::PLAIN)
+                } else if let Some(marker) = token.as_marker() {
+                    renderer.marker(marker);
+                    continue;
                 } else if let Some(number) = self.symbols.as_number(token) {
                     digits.clear();
-                    match number {
-                        Number::Int(n) => _ = write!(digits, "{n}"),
-                        Number::Float(x) => crate::text::write_float(&mut digits, x),
-                    }
-                    renderer.token(&digits, Style::PLAIN);
-                }
+                    write_float(&mut digits, number.float());
+                    (&digits[..], Style::PLAIN)
+                } else {
+                    continue;
+                };
+                bytes_left =
+                    bytes_left.checked_sub(text.len() + 1).ok_or_else(|| self.meter.out_of_memory())?;
+                renderer.token(text, style);
             }
             self.meter.interrupt.check()?;
         }

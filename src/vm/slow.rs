@@ -39,7 +39,7 @@ impl Machine {
     /// Backtracks to the innermost `CallResult`, if there is one to catch this.
     fn rescue(&mut self, fault: &Fault) -> bool {
         let is_rescue =
-            |choice: &super::Choice| matches!(self.code.instrs[choice.otherwise as usize], Instr::Rescue);
+            |choice: &super::Choice| matches!(*self.code.instrs[choice.otherwise as usize], Instr::Rescue);
         let Some(height) = self.choices.all.iter().rposition(is_rescue).filter(|_| fault.is_catchable())
         else {
             return false;
@@ -55,7 +55,7 @@ impl Machine {
     }
 
     fn run_slowly(&mut self) -> Result<Option<Halt>> {
-        match self.code.instrs[self.pc - 1] {
+        match *self.code.instrs[self.pc - 1] {
             Instr::Apply { call, size, link, last } => {
                 if let Some(live) = self.apply(call, size, link, last)? {
                     return self.refuel(live);
@@ -69,8 +69,8 @@ impl Machine {
                 let (frame, lottery) = (self.stack.frame(self.fp), &self.code.lotteries[lottery as usize]);
                 let draw = self.chance.draw(&mut self.heap, &lottery.weights, frame.get(drawn));
                 draw.inspect(|&(_, tried)| frame.set(drawn, tried));
-                self.pc =
-                    draw.map_or(exhausted, |(winner, _)| self.code.labels[lottery.labels + winner]) as usize;
+                self.pc = draw.map_or(exhausted, |(winner, _)| self.code.arms[lottery.arms + winner].label)
+                    as usize;
             }
             Instr::Read { to, global } => {
                 let value = self.read(global as usize)?;
@@ -209,7 +209,7 @@ impl Machine {
     #[inline(always)]
     pub(super) fn compare(&self, a: Word, test: Comparison, b: Word) -> Result<bool> {
         match (self.symbols.as_number(a), self.symbols.as_number(b)) {
-            (Some(a), Some(b)) => Ok(a.compare(b).is_some_and(|order| test.accepts(order))),
+            (Some(a), Some(b)) => Ok(test.accepts(a.compare(b))),
             _ => Err(self.not_numbers([a, b])),
         }
     }

@@ -107,8 +107,9 @@ impl Machine {
         let is_authors =
             |activation: &&Activation| self.code.plans[activation.plan as usize].task.scope == PROGRAM;
         // When no method is left, the mistake is in the call, or else in the task that was called.
-        let (task, chain) = chain
-            .split_at(usize::from(matches!(self.code.instrs[address], Instr::NoMethod) && !chain.is_empty()));
+        let (task, chain) = chain.split_at(usize::from(
+            matches!(*self.code.instrs[address], Instr::NoMethod) && !chain.is_empty(),
+        ));
         let innermost = chain.iter().find_map(place).filter(|_| shows_calls);
         let authors =
             chain.iter().filter(is_authors).find_map(place).filter(|place| Some(place) != innermost.as_ref());
