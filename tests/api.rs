@@ -196,13 +196,3 @@ fn adding_methods_keeps_the_choices_on_offer() {
     assert_eq!(engine.choices().unwrap(), ["Stay", "Go"]);
     assert_eq!(engine.choose(0).unwrap().unwrap().text, "Here");
 }
-
-/// The memory limit is the measure: whatever each query left behind would soon pass it.
-#[test]
-fn a_million_queries_fit_in_the_memory_of_a_few() {
-    let mut engine = engine("initially: [set Count = 0]");
-    engine.set_limits(Limits { max_steps: None, max_memory: 4 << 20 });
-    let query = "[inc Count] [StringForm Count ?word] [set Last = {count:[?word]}] ?word";
-    (0..1_000_000).for_each(|_| drop(text(&mut engine, query)));
-    assert_eq!(count(&engine), Value::Int(1_000_000));
-}

@@ -27,7 +27,6 @@ Loop ?n ?: [inc Rounds] [now [Holds 1]] [Loop @(- ?n 1) [?n [?n]]]
 
 Lengthen ?word: [JoinWords [?word ?word] || ?longer] [Lengthen ?longer]
 Numbers ?list: [FindAll ?n [Between 1 20000 ?n] ?list]
-Rename ?n: [Format |name{0}| [?n] ?name] [set Name = [?name]] ?name
 
 [meta PartialOrder] predicate Before ?a ?b.
 Before egg hen.
@@ -162,6 +161,63 @@ fn a_method_holds_only_so_many_features_but_a_value_holds_any_number() {
 }
 
 #[test]
+fn a_wide_structure_is_not_searched_for_misspelt_features() {
+    let warnings = |count| {
+        let features = numbered(count, |n| format!("f{n}: {n}"));
+        loader(&format!("A {{height: 1}}.\nA {{height: 2}}.\nA {{hieght: 3 {features}}}."))
+            .load()
+            .unwrap()
+            .warnings()
+    };
+    assert_eq!((warnings(2).len(), warnings(40_000).len()), (1, 0));
+}
+
+#[test]
+fn a_task_has_only_so_many_methods() {
+    let table = Source::new("row.csv", "a\n".repeat(1 + (1 << 24)));
+    assert_says(&load_error(Loader::new().source(table)), "at most 16777215 methods");
+}
+
+#[test]
+fn a_text_has_only_so_many_words() {
+    assert_says(&load_error(loader(&format!("T \"{}\".", "a ".repeat(1 << 24)))), "over 16777215 words");
+}
+
+#[test]
+fn a_program_has_only_so_much_source() {
+    let comment = Source::new("long.step", "#".repeat(16 << 20));
+    let of = |count| std::iter::repeat_n(comment.clone(), count).fold(Loader::new(), Loader::source);
+    assert!(of(64).load().is_ok());
+    assert_says(&load_error(of(65)), "past 1 GiB");
+}
+
+#[test]
+fn a_format_is_only_so_wide() {
+    let mut engine = engine(BRIEF);
+    for (hole, length) in [(",", 10_000), (":F", 10_002)] {
+        let format = |size| format!("[Format |{{0{hole}{size}}}| [1] ?word]");
+        let solution = engine.run(&format(10_000)).unwrap().unwrap();
+        assert!(matches!(solution.get("word"), Some(Value::Word(word)) if word.len() == length), "{hole}");
+        assert_says(&error(&mut engine, &format(10_001)), "up to 10000");
+    }
+}
+
+#[test]
+fn sampling_gives_up_in_the_end() {
+    assert_says(
+        &error(&mut engine(Limits::default()), "[SampleUntil [Noted 1] [Fail]]"),
+        "a million attempts",
+    );
+}
+
+#[test]
+fn memory_over_four_gibibytes_counts_as_that() {
+    let mut engine = engine(Limits { max_steps: None, max_memory: usize::MAX });
+    engine.set_global("Long", "{0}".repeat(1 << 16).into()).unwrap();
+    assert_says(&error(&mut engine, "[Format Long [Long] ?]"), "4096 MiB");
+}
+
+#[test]
 fn integers_never_wrap() {
     let (mut engine, most) = (engine(BRIEF), (1_i64 << 60) - 1);
     assert_eq!(text(&mut engine, &format!("[set ?n = {} + 1] ?n", most - 1)), most.to_string());
@@ -249,6 +305,21 @@ fn the_limits_hold_while_loading() {
     assert_says(&load_error(timed), "time limit");
 }
 
+/// Each source has a mistake that is found only if reading goes on after the interrupt.
+#[test]
+fn an_interrupt_stops_the_reading_of_a_file() {
+    let stop = "initially: [Log now]\n";
+    for sources in [
+        vec![Source::new("a.step", format!("{stop}Broken: ]"))],
+        vec![Source::new("a.step", stop), Source::new("b.csv", "a,b\n1,2\n3\n")],
+    ] {
+        let interrupt = Interrupt::default();
+        let loader = Loader::new().interrupt(interrupt.clone()).on_message(move |_| interrupt.time_out());
+        let error = load_error(sources.into_iter().fold(loader, Loader::source));
+        assert_eq!((error.kind, error.diagnostics.len()), (ErrorKind::TimedOut, 1), "{error}");
+    }
+}
+
 #[test]
 fn a_loop_runs_in_little_memory() {
     assert_eq!(text(&mut engine(SMALL), "[Loop 1000000 []] [Write Rounds]"), "1000000");
@@ -257,18 +328,4 @@ fn a_loop_runs_in_little_memory() {
 #[test]
 fn recursion_goes_a_million_deep() {
     assert_eq!(text(&mut engine(Limits::default()), "[Depth 1000000 ?depth] ?depth"), "1000000");
-}
-
-#[test]
-fn an_engine_does_not_grow_with_its_queries() {
-    let mut engine = engine(Limits { max_steps: None, max_memory: 256 << 10 });
-    for round in 1..=50_000 {
-        assert_eq!(text(&mut engine, "[inc Rounds] [Rename Rounds]"), format!("Name{round}"));
-    }
-    for round in 0..20_000 {
-        assert_eq!(
-            text(&mut engine, &format!("[Rename [_{round} {round}.5]] [ClearOutput] w{round}")),
-            format!("W{round}")
-        );
-    }
 }

@@ -38,6 +38,13 @@ fn a_story_runs_until_it_offers_no_choice() {
 }
 
 #[test]
+fn only_the_last_two_hundred_turns_can_be_taken_back() {
+    let run = play(&cave(), &("2\n".repeat(201) + &":undo\n".repeat(201)));
+    assert_eq!(run.err.matches("Took back one turn.").count(), 200);
+    assert!(run.err.ends_with("There is no turn to take back.\n"));
+}
+
+#[test]
 fn the_end_of_the_input_is_a_clean_exit() {
     let run = play(&cave(), "");
     assert_eq!((run.out, run.status), (format!("You stand in a cave.\n{OFFER}"), 0));

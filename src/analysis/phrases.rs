@@ -125,4 +125,13 @@ mod tests {
         }
         assert_eq!(corpus.commonest(5), [("came in cold".into(), 3), ("A knight of old".into(), 2)]);
     }
+
+    #[test]
+    fn only_the_first_words_are_searched() {
+        let mut corpus = super::Corpus::default();
+        // With the stop at its end, each output counts as a hundred words.
+        let output = "word ".repeat(99);
+        (0..6000).for_each(|_| corpus.add(&output));
+        assert_eq!(corpus.outputs, 5000);
+    }
 }

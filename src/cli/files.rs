@@ -73,6 +73,22 @@ pub fn read_json(path: &Path) -> Result<Value, Error> {
         let place = Place { source: source.clone(), range: start..source.text.ceil_char_boundary(start + 1) };
         let cause = error.to_string();
         let cause = cause.split(" at line ").next().unwrap_or_default();
-        refusal(Diagnostic::error(format!("`{}` is not valid JSON", source.name)).at(place, cause))
+        let error = Diagnostic::error(format!("`{}` cannot be read as JSON", source.name)).at(place, cause);
+        refusal(json_advice(cause, &source.text[start..]).into_iter().fold(error, Diagnostic::help))
+    })
+}
+
+/// `rest` is the text from the fault on.
+fn json_advice(cause: &str, rest: &str) -> Option<&'static str> {
+    Some(match (cause, rest.chars().next()?) {
+        ("recursion limit exceeded", _) => "arrays and objects can nest at most 127 deep",
+        (_, '/' | '#') => "remove the comment, as JSON has none",
+        (_, '“' | '”' | '‘' | '\'') => "put names and strings in straight double quotes, `\"`",
+        (_, '\u{a0}') => "this is a no-break space; type an ordinary one",
+        ("trailing characters", '{' | '[') => "a file holds one value; put several in an array",
+        _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
+            "JSON has no such number; write `null`"
+        }
+        _ => return None,
     })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use quickstep::analysis::Script;
 use quickstep::{Diagnostic, Engine, Error};
 
-use super::files::name_of;
+use super::files::{cannot, name_of};
 use super::libraries::{self, Libraries};
 use super::options::Options;
 use super::project::Project;
@@ -100,11 +100,7 @@ impl Target {
             ))));
         }
         let scripts: Vec<_> = project.sources.iter().map(Script::read).collect();
-        let mut data = Vec::new();
-        for (source, script) in project.sources.iter().zip(&scripts) {
-            let file = Path::new(&*source.name);
-            data.extend(script.data.iter().map(|(name, path)| (name.clone(), file.with_file_name(path))));
-        }
+        let data = self.data_files(&project, &scripts)?;
         let Some(library) = &self.library else {
             let Loaded { program, engine } = self.session.load_project(&project, &data)?;
             return Ok(Opened { engine, scripts, warnings: [program.warnings(), program.unused()].concat() });
@@ -112,5 +108,33 @@ impl Target {
         let Loaded { mut engine, .. } = self.session.load_project(&Project::default(), &data)?;
         self.session.watchdog.guard(|| engine.enter_library(library))?;
         Ok(Opened { warnings: engine.library_warnings(), engine, scripts })
+    }
+
+    /// The files that `# data:` comments name, other than for globals that `--data` sets.
+    fn data_files(&self, project: &Project, scripts: &[Script]) -> Result<Vec<(String, PathBuf)>, Error> {
+        let mut files = Vec::new();
+        for (source, script) in project.sources.iter().zip(scripts) {
+            for (name, path) in &script.data {
+                if self.session.options.data.iter().any(|(given, _)| given == name) {
+                    continue;
+                }
+                let file = Path::new(&*source.name).with_file_name(path);
+                if !self.may_read(&file.canonicalize().map_err(|error| cannot("read", &file, error))?) {
+                    let message =
+                        format!("`{}` asks for `{path}`, which is outside the project", source.name);
+                    let help = format!("to allow that, add `--data {name}={}`", name_of(&file));
+                    return Err(refusal(Diagnostic::error(message).help(help)));
+                }
+                files.push((name.clone(), file));
+            }
+        }
+        Ok(files)
+    }
+
+    /// A program may be a stranger's, so it reads only from its own folders and the current one.
+    fn may_read(&self, file: &Path) -> bool {
+        let paths = self.session.options.paths.iter();
+        let folders = paths.filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
+        folders.chain([Path::new(".")]).flat_map(Path::canonicalize).any(|folder| file.starts_with(folder))
     }
 }

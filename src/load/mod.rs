@@ -40,6 +40,7 @@ pub struct Loading<'m> {
     pub errors: Vec<Diagnostic>,
     /// Why loading failed, if a limit stopped it.
     pub kind: ErrorKind,
+    bytes_read: usize,
     scope: ScopeId,
     group: Option<Group>,
     /// The task that was last added to, which the next method probably belongs to as well.
@@ -50,6 +51,7 @@ pub struct Loading<'m> {
 impl<'m> Loading<'m> {
     pub fn new(machine: &'m mut Machine, surroundings: &'m Surroundings, scope: ScopeId) -> Self {
         Loading {
+            bytes_read: machine.defs.sources.iter().map(|source| source.text.len()).sum(),
             machine,
             surroundings,
             errors: Vec::new(),
@@ -94,15 +96,11 @@ impl<'m> Loading<'m> {
     }
 
     pub fn source(&mut self, source: &Source) {
-        if self.machine.defs.sources.iter().chain([source]).map(|source| source.text.len()).sum::<usize>()
-            > LARGEST_SOURCE
-        {
+        if self.bytes_read + source.text.len() > LARGEST_SOURCE {
             return self
                 .report(Problem::error(format!("`{}` takes the program past 1 GiB of source", source.name)));
         }
-        if let Err(fault) = self.machine.meter.interrupt.check() {
-            return self.stopped(self.machine.stop_nowhere(fault), None);
-        }
+        self.bytes_read += source.text.len();
         let (file, outer_group) = (self.add_source(source), self.group.take());
         match source.name.rsplit('/').next().and_then(|name| name.rsplit_once('.')) {
             Some((stem, extension)) if extension.eq_ignore_ascii_case("csv") => {
@@ -111,11 +109,16 @@ impl<'m> Loading<'m> {
             _ => self.declarations(&source.text, file),
         }
         (self.group, self.recent) = (outer_group, None);
+        if let Err(fault) = self.machine.meter.interrupt.check() {
+            self.stopped(self.machine.stop_nowhere(fault), None);
+        }
     }
 
     fn declarations(&mut self, text: &str, file: u32) {
         let mut parser = syntax::Parser::new(text, file);
-        while let Some(parsed) = parser.next() {
+        while !self.machine.meter.interrupt.is_raised()
+            && let Some(parsed) = parser.next()
+        {
             match parsed {
                 Ok(decl) => {
                     self.declaration(decl, text);

@@ -12,7 +12,8 @@ use crate::term::{Lifetime, Word};
 impl Loading<'_> {
     pub(super) fn table(&mut self, stem: &str, text: &str, file: u32) {
         let mut tasks: Vec<(Option<TaskId>, Name)> = Vec::new();
-        parse_table(stem, text, file, &mut |event| match event {
+        let interrupt = self.machine.meter.interrupt.clone();
+        parse_table(stem, text, file, &|| !interrupt.is_raised(), &mut |event| match event {
             Err(problem) => self.report(problem),
             Ok(TableEvent::Task { name, arity, has_text }) => {
                 let id = self.find_task(&name, arity, name.span, || vec!["?".to_owned(); arity]);
@@ -42,8 +43,9 @@ impl Loading<'_> {
     /// Takes in bulk any plain facts that go on with the task just added to.
     pub(super) fn further_facts(&mut self, parser: &mut Parser) {
         let Some(id) = self.recent.filter(|_| self.group.is_none()) else { return };
-        while let Some(rows) =
-            parser.plain_facts(&self.machine.defs.tasks[id].name, self.machine.defs.tasks[id].arity)
+        while !self.machine.meter.interrupt.is_raised()
+            && let Some(rows) =
+                parser.plain_facts(&self.machine.defs.tasks[id].name, self.machine.defs.tasks[id].arity)
         {
             self.plain_rows(id, rows);
         }

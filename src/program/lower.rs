@@ -139,6 +139,11 @@ impl<'a> Lowerer<'a> {
                 }
                 self.global(name, term.span, Uses::ESCAPES)
             }
+            TermKind::Text(literals) if literals.len() > Word::MAX_LEN => {
+                let message = format!("a text cannot hold over {} words", Word::MAX_LEN);
+                self.problems.push(Problem::error(message).at(term.span, ""));
+                Pattern::Text(Vec::new())
+            }
             TermKind::Text(literals) => {
                 Pattern::Text(literals.iter().map(|literal| self.token(literal)).collect())
             }

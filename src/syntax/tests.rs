@@ -30,7 +30,7 @@ type Row<'s> = (Vec<TermKind<'s>>, Vec<(String, &'s str)>);
 
 fn rows(table: &str) -> Vec<Row<'_>> {
     let mut rows = Vec::new();
-    parse_table("row", table, 0, &mut |event| {
+    parse_table("row", table, 0, &|| true, &mut |event| {
         if let TableEvent::Row { args, body, .. } = event.unwrap() {
             let literals = body.iter().filter_map(|item| match &item.kind {
                 ItemKind::Literal(literal) => {
@@ -161,7 +161,7 @@ fn plain_rows_mean_what_the_full_parser_makes_of_them() {
         // The first row of a table is always read in full.
         let table = format!("[#],A,B\n2,{first},{second}\n2,{first},{second}\n");
         let mut full = Vec::new();
-        parse_table("row", &table, 0, &mut |event| match event.unwrap() {
+        parse_table("row", &table, 0, &|| true, &mut |event| match event.unwrap() {
             TableEvent::Row { args, .. } => full = args.iter().map(|arg| arg.kind.clone()).collect(),
             TableEvent::Rows(plain) => {
                 assert_eq!(plain.cells.iter().copied().map(kind_of).collect::<Vec<_>>(), full, "{table}");
@@ -187,7 +187,7 @@ fn any_jumble_of_syntax_is_read_or_refused_at_real_places() {
         for text in [format!("A:\n  {jumble}"), format!("A,[text]\nx,\"{quoted}\""), jumble] {
             let mut problems = read(&text).1;
             problems.extend(parse_query(&text, 0).err().unwrap_or_default());
-            parse_table("row", &text, 0, &mut |event| problems.extend(event.err()));
+            parse_table("row", &text, 0, &|| true, &mut |event| problems.extend(event.err()));
             for (span, _) in problems.iter().flat_map(|problem| &problem.labels) {
                 assert!(text.get(span.start as usize..span.end as usize).is_some(), "{text:?}");
             }

@@ -62,10 +62,15 @@ fn unique_samples_on_until_it_has_enough_or_runs_out() {
 }
 
 #[test]
-fn a_time_out_holds_on_every_thread() {
-    Folder::of(ENDLESS)
-        .run("run . -q Spin -n 6 --jobs 3 --timeout 0.05")
-        .says(2, &["6 of 6 samples stopped"]);
+fn the_limits_hold_on_every_thread() {
+    let folder = Folder::of(&format!("{ENDLESS}Grow ?x: [Grow [?x]]"));
+    for (options, cause) in [
+        ("Spin --timeout 0.05", "time limit"),
+        ("Spin --max-steps 1000", "1000 steps"),
+        ("'Grow a' --max-memory 4MiB", "4 MiB"),
+    ] {
+        folder.run(&format!("run . -n 6 --jobs 3 -q {options}")).says(2, &[cause, "6 of 6 samples stopped"]);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Files and folders as people save them.
 
-use crate::user::Folder;
+use crate::user::{Folder, finish, quickstep};
 
 #[test]
 fn a_project_loads_in_the_byte_order_of_its_paths() {
@@ -52,6 +52,37 @@ fn bad_json_is_shown_at_its_place() {
     folder.run("run --data X=x.json").says(2, &["x.json:2:3"]);
     folder.run("run --data X=empty.json").says(2, &["empty.json"]);
     folder.run("run x.json").says(2, &["--data Name=x.json"]);
+}
+
+#[test]
+fn what_json_forbids_is_named() {
+    let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
+    let run = |json: &str| Folder::of("Main: read").with("x.json", json).run("run . --data X=x.json");
+    assert_eq!(run(&nested(127)).quiet(), "Read\n");
+    for (json, advice) in [
+        (&*nested(128), "127 deep"),
+        ("// note\n1", "comment"),
+        ("{“a”: 1}", "straight double quotes"),
+        ("[1,\u{a0}2]", "no-break space"),
+        ("{}\n{}", "in an array"),
+        ("[NaN]", "`null`"),
+    ] {
+        run(json).says(2, &[advice]);
+    }
+}
+
+#[test]
+fn a_program_reads_no_file_that_it_was_not_given() {
+    let folder = Folder::empty()
+        .with("secret.json", "\"hidden\"")
+        .with("secret.step", "[export] Secret: hidden")
+        .with("p/shelf/other.step", "")
+        .with("p/library.step", r"require \.\.\/\.\.\/secret.")
+        .with("p/data.step", "# data: X=../secret.json\n# ask: [Write X]\n# prints: Hidden");
+    let run = |line| finish(&mut quickstep(&folder.path("p"), line));
+    run("run library.step --lib shelf").says(2, &["no library named `../../secret`"]);
+    run("test data.step").says(2, &["outside the project", "--data X=../secret.json"]);
+    assert_eq!(run("test data.step --data X=../secret.json").quiet(), "1 passed, 0 failed.\n");
 }
 
 #[test]

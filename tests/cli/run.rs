@@ -91,6 +91,9 @@ fn limits_hold_while_loading() {
     let folder = Folder::of(&format!("{ENDLESS}initially: [Spin]"));
     folder.run("check --timeout 0.05").says(2, &["time"]);
     folder.run("run . --max-steps 1000").says(2, &["steps"]);
+    Folder::of("Grow ?x: [Grow [?x]]\ninitially: [Grow a]")
+        .run("play . --max-memory 4MiB")
+        .says(2, &["4 MiB"]);
 }
 
 #[test]

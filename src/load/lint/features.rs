@@ -10,6 +10,11 @@ use crate::program::{Method, Pattern};
 use crate::suggest;
 use crate::term::{Symbols, Word};
 
+/// A structure with more features is a table of data, in which names may well look alike.
+const WIDEST: usize = 100;
+/// How many pairs of names may be compared in all.
+const MOST_COMPARISONS: usize = 200_000;
+
 /// For each feature, the names in each structure that has it.
 type Structures = HashMap<Word, Vec<Rc<[Word]>>>;
 
@@ -19,7 +24,7 @@ pub fn check(code: Code, symbols: &Symbols) -> Vec<Problem> {
     }
     let rules = code.defs.tasks.iter().flat_map(|task| &task.rules);
     let initializers = code.defs.scopes.iter().flat_map(|scope| &scope.initializers).map(|method| &**method);
-    let mut search = Search { structures: gather(rules.chain(initializers)), symbols, tries: MOST_OF_A_KIND };
+    let mut search = Search::among(rules.chain(initializers), symbols);
     // Of two names that are each written once, the later is taken for the slip.
     let mut methods: Vec<&Method> = code.methods().collect();
     methods.sort_by_key(|method| std::cmp::Reverse(method.span));
@@ -31,8 +36,7 @@ pub fn check_query(code: Code, symbols: &Symbols, query: &Method, text: &str) ->
     if gather([query]).is_empty() {
         return Vec::new();
     }
-    Search { structures: gather(code.methods().chain([query])), symbols, tries: MOST_OF_A_KIND }
-        .slips(query, text)
+    Search::among(code.methods().chain([query]), symbols).slips(query, text)
 }
 
 fn each_structure(method: &Method, visit: &mut impl FnMut(Rc<[Word]>)) {
@@ -61,11 +65,16 @@ struct Search<'s> {
 }
 
 impl<'s> Search<'s> {
+    fn among<'m>(methods: impl IntoIterator<Item = &'m Method>, symbols: &'s Symbols) -> Self {
+        let structures = gather(methods);
+        Search { tries: MOST_OF_A_KIND.min(MOST_COMPARISONS / structures.len().max(1)), structures, symbols }
+    }
+
     /// The features of a method that are written nowhere else, and look like one that is.
     fn slips(&mut self, method: &Method, text: &str) -> Vec<Problem> {
         let mut problems = Vec::new();
         each_structure(method, &mut |names| {
-            for &feature in names.iter() {
+            for &feature in names.iter().filter(|_| names.len() <= WIDEST) {
                 if self.tries == 0 || self.structures.get(&feature).is_none_or(|all| all.len() > 1) {
                     continue;
                 }

@@ -40,14 +40,25 @@ enum Column<'s> {
     Relation(Name<'s>, Split),
 }
 
-/// Reads a table. `name` is the name of its file, without the folder or the extension.
-pub fn parse_table<'s>(name: &str, text: &'s str, file: u32, each: &mut Listener<'_, 's>) {
-    if let Err(problem) = read(name, Page { text, file }, each) {
+/// Reads a table for as long as it `is_wanted`. `name` is the name of its file, without the folder or the extension.
+pub fn parse_table<'s>(
+    name: &str,
+    text: &'s str,
+    file: u32,
+    is_wanted: &dyn Fn() -> bool,
+    each: &mut Listener<'_, 's>,
+) {
+    if let Err(problem) = read(name, Page { text, file }, is_wanted, each) {
         each(Err(problem));
     }
 }
 
-fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(), Problem> {
+fn read<'s>(
+    name: &str,
+    page: Page<'s>,
+    is_wanted: &dyn Fn() -> bool,
+    each: &mut Listener<'_, 's>,
+) -> Result<(), Problem> {
     let mut rows = Rows::new(page);
     let mut header = Vec::new();
     if !rows.next(&mut header)? {
@@ -65,7 +76,7 @@ fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(
     let (mut plain, layout) = (PlainRows::default(), table.plain_layout(rows.separator));
     let mut errors = ErrorCount::default();
     let (mut cells, mut first_width) = (Vec::new(), None);
-    while !errors.is_too_many() && rows.next(&mut cells)? {
+    while is_wanted() && !errors.is_too_many() && rows.next(&mut cells)? {
         drop_empty_end(page, &mut cells, header.len());
         let is_first = first_width.is_none();
         let problems = &mut table.values.problems;
@@ -80,7 +91,7 @@ fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(
             problems.push(mistakes::wrong_width(page, &header, &cells, is_first, rows.separator));
         }
         table.values.problems.drain(..).filter_map(|it| errors.admit(it)).for_each(|it| each(Err(it)));
-        while layout.is_some_and(|layout| plain.read(page, &mut rows.position, layout)) {
+        while is_wanted() && layout.is_some_and(|layout| plain.read(page, &mut rows.position, layout)) {
             each(Ok(TableEvent::Rows(&plain)));
         }
     }
