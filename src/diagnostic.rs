@@ -1,58 +1,10 @@
 //! A mistake or a warning, as data. It is rendered last, for a terminal, for JSON or for an editor.
 
 mod render;
+mod source;
 
-use std::sync::Arc;
-
-/// A file's name and text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
-    /// The path as the user would write it, with `/` between folders. One that ends in `.csv` is a table.
-    pub name: Arc<str>,
-    /// The text, with LF line ends and no byte order mark.
-    pub text: Text,
-}
-
-/// A source's text, shared rather than copied.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Text {
-    /// Part of the standard library.
-    Embedded(&'static str),
-    /// Given by the host.
-    Shared(Arc<String>),
-}
-
-impl std::ops::Deref for Text {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        match self {
-            Text::Embedded(text) => text,
-            Text::Shared(text) => text,
-        }
-    }
-}
-
-impl Source {
-    /// Drops a leading byte order mark, and reads CRLF and CR as LF.
-    pub fn new(name: &str, text: impl Into<String>) -> Source {
-        let mut text = text.into();
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        Source { name: name.into(), text: Text::Shared(Arc::new(text)) }
-    }
-
-    /// The line and column of a byte offset, both counted from 1.
-    pub fn position(&self, offset: usize) -> (usize, usize) {
-        let before = &self.text[..offset];
-        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
-    }
-}
+pub(crate) use source::composed;
+pub use source::{Source, Text};
 
 /// A range of bytes in one of a program's sources.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, File, include_dir};
 
-use crate::diagnostic::{Source, Text};
+use crate::diagnostic::Source;
 use crate::syntax::capitalised;
 
 static STDLIB: Dir = include_dir!("$CARGO_MANIFEST_DIR/stdlib");
@@ -28,9 +28,9 @@ fn files(folder: &'static Dir, extensions: &[&str]) -> Vec<&'static File<'static
 
 /// A library's sources, in load order.
 pub fn sources(wanted: &str) -> Option<Vec<Source>> {
-    let source = |file: &'static File| Source {
-        name: format!("stdlib/{}", file.path().to_string_lossy().replace('\\', "/")).into(),
-        text: Text::Embedded(file.contents_utf8().unwrap_or_default()),
+    let source = |file: &'static File| {
+        let name = format!("stdlib/{}", file.path().to_string_lossy().replace('\\', "/"));
+        Source::embedded(&name, file.contents_utf8().unwrap_or_default())
     };
     let library = STDLIB.dirs().find(|library| name(library).eq_ignore_ascii_case(wanted))?;
     let mut sources: Vec<_> = files(library, &["step", "csv"]).into_iter().map(source).collect();

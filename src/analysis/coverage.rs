@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use serde::Serialize;
 
 use crate::{Engine, Event, MethodId, MethodInfo, Observer, Place, Port};
@@ -62,15 +62,11 @@ impl MethodUse {
         let records: Vec<_> =
             self.records.iter().map(|record| record.lock().unwrap_or_else(PoisonError::into_inner)).collect();
         let is_unused = |method: &&MethodInfo| records.iter().all(|record| !record.0.contains(&method.id));
-        // A table may have thousands of unused rows, so each file's lines are found only once.
-        let mut line_ends: HashMap<&str, Vec<usize>> = HashMap::new();
         let mut unused = Vec::new();
         for MethodInfo { task, place, .. } in self.methods.iter().filter(is_unused) {
             let (file, text) = (&*place.source.name, &*place.source.text);
-            let ends =
-                line_ends.entry(file).or_insert_with(|| text.match_indices('\n').map(|(at, _)| at).collect());
             let start = head_line(task, place);
-            let line = ends.partition_point(|&end| end < start) + 1;
+            let (line, _) = place.source.position(start);
             let excerpt = text[start..].lines().next().unwrap_or_default().into();
             unused.push(UnusedMethod { task: task.clone(), file: file.into(), line, excerpt });
         }

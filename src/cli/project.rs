@@ -55,6 +55,16 @@ impl Project {
         Ok(())
     }
 
+    /// An error if there are paths, and they hold no source.
+    pub fn confirm(&self, paths: &[PathBuf]) -> Result<(), Diagnostic> {
+        if paths.is_empty() || !self.sources.is_empty() {
+            return Ok(());
+        }
+        let names: Vec<_> = paths.iter().map(|path| name_of(path)).collect();
+        Err(Diagnostic::error(format!("there is no `.step` or `.csv` file in `{}`", names.join(" ")))
+            .help("an editor may have added `.txt` to a name, and a spreadsheet must be saved as CSV"))
+    }
+
     pub fn add_to(&self, loader: Loader) -> Loader {
         let loader = self.sources.iter().cloned().fold(loader, Loader::source);
         self.folders.iter().fold(loader, |loader, (name, weight)| loader.folder(name, weight.clone()))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashSet;
-use quickstep::{Diagnostic, Engine, Error, ErrorKind, Loader, Message, Program};
+use quickstep::{Diagnostic, Engine, Error, ErrorKind, Loader, Message, Program, Severity};
 
 use super::console::{self, counted};
 use super::files::read_json;
@@ -58,7 +58,11 @@ impl Session {
 
     /// Reads and loads the program afresh, and shows its first few warnings.
     pub fn start(&self) -> Result<Engine, Error> {
-        let Loaded { program, engine } = self.load_project(&Project::read(&self.options.paths)?, &[])?;
+        let project = Project::read(&self.options.paths)?;
+        if let Err(lack) = project.confirm(&self.options.paths) {
+            console::report(&Diagnostic { severity: Severity::Warning, ..lack });
+        }
+        let Loaded { program, engine } = self.load_project(&project, &[])?;
         let warnings = program.warnings();
         let (shown, others) = warnings.split_at(warnings.len().min(WARNINGS_SHOWN));
         console::report_all(shown);

@@ -85,20 +85,10 @@ impl Selection {
 }
 
 impl Target {
-    /// The paths, as the user gave them.
-    pub fn name(&self) -> String {
-        self.session.options.paths.iter().map(|path| name_of(path)).collect::<Vec<_>>().join(" ")
-    }
-
     /// Loads the target with the files that its `# data:` comments name.
     pub fn open(&self) -> Result<Opened, Error> {
         let project = Project::read(&self.session.options.paths)?;
-        if project.sources.is_empty() {
-            return Err(refusal(Diagnostic::error(format!(
-                "there is no `.step` or `.csv` file in `{}`",
-                self.name()
-            ))));
-        }
+        project.confirm(&self.session.options.paths).map_err(refusal)?;
         let scripts: Vec<_> = project.sources.iter().map(Script::read).collect();
         let data = self.data_files(&project, &scripts)?;
         let Some(library) = &self.library else {

@@ -68,12 +68,13 @@ fn harmless(text: &str) -> String {
     text.chars().map(harmless_char).collect()
 }
 
-/// A visible stand-in for a character that would move the cursor, change colours or reorder the line.
+/// A visible stand-in for a character that has no width, or that would move the cursor, change colours or reorder the line.
 fn harmless_char(c: char) -> char {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {
         '\n' | '\t' => c,
         '\0'..' ' => char::from_u32(CONTROL_PICTURES + c as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\u{ad}' | '\u{200b}' | '\u{2060}' => '␣',
         '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
             char::REPLACEMENT_CHARACTER
         }

@@ -15,7 +15,7 @@ use annotations::Annotations;
 use groups::Group;
 pub use libraries::{Demand, LibraryFinder};
 
-use crate::diagnostic::{Diagnostic, Problem, Severity, Source, Span};
+use crate::diagnostic::{Diagnostic, Problem, Severity, Source, Span, composed};
 use crate::fault::{ErrorKind, counted};
 use crate::program::{Definitions, Lowerer, Method, ScopeId, Task, TaskId, Traits, constant};
 use crate::syntax::ast::{Decl, DeclKind, Name, Term, TermKind};
@@ -104,7 +104,7 @@ impl<'m> Loading<'m> {
         let (file, outer_group) = (self.add_source(source), self.group.take());
         match source.name.rsplit('/').next().and_then(|name| name.rsplit_once('.')) {
             Some((stem, extension)) if extension.eq_ignore_ascii_case("csv") => {
-                self.table(stem, &source.text, file)
+                self.table(&composed(stem.into()), &source.text, file)
             }
             _ => self.declarations(&source.text, file),
         }

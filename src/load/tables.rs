@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Loading;
-use crate::diagnostic::{Problem, Source, Span};
+use crate::diagnostic::{Problem, Source, Span, composed};
 use crate::program::{TaskId, Traits};
 use crate::syntax::ast::{Decl, DeclKind, Name};
 use crate::syntax::{Parser, Plain, PlainRows, TableEvent, parse_table};
@@ -81,6 +81,7 @@ impl Loading<'_> {
         for (path, weight_file) in &self.surroundings.folders {
             let Some(path) = path.strip_prefix(own_folder).filter(|path| !path.is_empty()) else { continue };
             let weight = weight_file.as_ref().map_or(1.0, |source| self.folder_weight(source));
+            let path = composed(path.into());
             let mut names = path.rsplit('/').map(|name| self.machine.symbols.intern(name, Lifetime::Program));
             let (child, parent) = (names.next().unwrap_or(Word::NULL), names.next().unwrap_or(Word::NULL));
             self.defs().task_mut(id).push_row(&[parent, child], weight, decl.span);

@@ -41,6 +41,22 @@ fn every_marked_encoding_reads_alike() {
 }
 
 #[test]
+fn what_looks_alike_reads_alike() {
+    let folder = Folder::of("Main: [Café zoë ?n] [Joined] [Double ?n]\n\u{feff}Joined: twice")
+        .with("double.step", "Double ?n: [Write @(* 2 ?n)]")
+        .with("cafe\u{301}.csv", "Name,Debt\nzoe\u{308},\u{2212}4\n");
+    assert_eq!(folder.run("run .").quiet(), "Twice -8\n");
+}
+
+#[test]
+fn a_folder_with_no_source_says_so() {
+    let folder = Folder::empty().with("main.step.txt", "Main: hello");
+    for command in ["run .", "check"] {
+        folder.run(command).says(2, &["no `.step` or `.csv` file", "`.txt`"]);
+    }
+}
+
+#[test]
 fn other_encodings_are_refused_at_their_line() {
     Folder::empty().with("old.step", b"# old\nMain: caf\xe9").run("run .").says(2, &["old.step:2", "UTF-8"]);
     Folder::empty().with("wide.step", b"M\0a\0i\0n\0.\0").run("run .").says(2, &["wide.step:1", "UTF-16"]);

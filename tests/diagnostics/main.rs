@@ -82,6 +82,26 @@ fn sound_programs_get_no_message() {
 }
 
 #[test]
+fn a_cell_is_doubted_only_if_it_is_a_dressed_number_among_plain_ones() {
+    let doubts = |first: &str, cell: &str| {
+        findings(&[&format!("@t.csv\nA\tB\na\t{first}\nb\t{cell}\n"), "Main: [T ? ?]"], &[]).len()
+    };
+    for cell in
+        ["1,200", "1 200", "1.200,50", "1'200", "3,5", "$3.50", "3 €", "50%", "(2.5)", "2.5-", "３．５"]
+    {
+        assert_eq!(
+            (doubts("7", cell), doubts("7\nc\tsix\nd\tten", cell), doubts("$7", cell)),
+            (1, 0, 0),
+            "{cell}"
+        );
+    }
+    for cell in ["", "-", "n/a", "007", "2024-03-01", "31.01.2024", "1.2.3", "3-5", "10:30", "2d6", "−2.5"]
+    {
+        assert_eq!(doubts("7", cell), 0, "{cell}");
+    }
+}
+
+#[test]
 fn nothing_in_a_report_steers_the_terminal() {
     let hostile = "\u{1b}[2J\u{7}\u{9b}\u{202e}\r";
     let place = Place { source: Source::new(hostile, hostile), range: 0..1 };

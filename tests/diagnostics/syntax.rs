@@ -12,6 +12,8 @@ cases! {
     body_goes_on_below_as_a_fact: "Main: Once upon a time\n  there was a dog.";
     stray_end: "Pet cat.\n[end]";
     stray_or: "Main:\n  one\n  [or] two\n  [or] three\n  [end]\n[end]\nOther: [Randomly] a [or] b [end]";
+    errors_after_a_stray_or: "Main:\n  one [or] two [end]\n  [set gold = 1]\n  three ]\n[end]\nOther: a [or] [Write b)]\n  [or] c\n[end]\nFine: d";
+    rich_text: "{\\rtf1\\ansi Main: hello}";
     missing_full_stop: "Likes ann bo\nLikes bo cy.";
     unended_heads: "Story\n  Once.\n[end]\nLong ?a\n     ?b:\n  ?a ?b\n[end]\nWide：text";
     two_facts_on_a_line: "[main] Pet cat. Pet dog.";

@@ -10,6 +10,7 @@ cases! {
     misspelt_feature: "Main: [Tell {name: rex colour: brown}]\nTell {name: ?n color: ?c}: ?n is ?c";
     misspelt_feature_among_friends: "Main: [Tell {name: rex eyes: brown}]\nTell {name: ?n eye: ?e}: ?n has ?e eyes";
     misspelt_feature_in_a_query: "Tell {name: ?n}: ?n" => "Tell {nme: rex}";
+    invisible_character: "Main: [Greet\u{200b}]\nGreet: hello";
     capitalised_word: "Likes ann Bob.\nMain: [Likes ann ?who] ?who";
     misspelt_globals: "initially: [set Gold = 0]\nMain: [inc Glod] [set Golld = 2] ^Godl ^Gold ^Hero [add key Bag]";
     wrong_number_of_arguments: "Greet ?who: Hello, ?who.\nMain: [Greet old tom]";

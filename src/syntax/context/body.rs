@@ -30,6 +30,8 @@ struct Body {
     faults: usize,
     /// The end of the latest line with a fault, which explains any `]` left over on it.
     faulty_until: usize,
+    /// Where the method seems to end, once a block with no opener has left each `[end]` in doubt.
+    presumed_end: Option<usize>,
 }
 
 /// What a token does to the body that it stands in.
@@ -55,7 +57,8 @@ impl Scanner<'_> {
     pub(super) fn body(&mut self, extent: Extent, head: Option<Token>) -> Option<Token> {
         let first = self.tokens.len();
         let margin = head.filter(|_| extent == Extent::Lines).map(|head| Margin::new(self.page, head));
-        let mut body = Body { extent, blocks: Vec::new(), margin, faults: 0, faulty_until: 0 };
+        let mut body =
+            Body { extent, blocks: Vec::new(), margin, faults: 0, faulty_until: 0, presumed_end: None };
         let stop = loop {
             match self.body_token(&mut body) {
                 Flow::GoOn => {}
@@ -91,6 +94,9 @@ impl Scanner<'_> {
     }
 
     fn body_token(&mut self, body: &mut Body) -> Flow {
+        if body.presumed_end.is_some_and(|end| self.position() >= end) {
+            return Flow::Lost;
+        }
         let token = self.lexer.next();
         match token.lexeme {
             Lexeme::NewLine | Lexeme::Paragraph | Lexeme::EndOfText => return self.line_end(token, body),
@@ -115,7 +121,7 @@ impl Scanner<'_> {
         if self.page.slice(token).starts_with('#') {
             self.problems.extend(self.page.text_cut_off(token, self.tokens.last().copied()));
         }
-        if token.lexeme == Lexeme::EndOfText || body.extent == Extent::Line {
+        if token.lexeme == Lexeme::EndOfText || body.extent == Extent::Line && body.presumed_end.is_none() {
             return Flow::Stop(token);
         }
         if token.lexeme == Lexeme::Paragraph && body.extent == Extent::Lines {
@@ -237,11 +243,14 @@ impl Scanner<'_> {
 
     fn keyword(&mut self, token: Token, word: &str, body: &mut Body) -> Flow {
         match (token.role, body.blocks.last().map(|block| block.role)) {
+            // One missing opener explains the other separators, and the block's `[end]`.
+            (Role::Or | Role::End, None) if body.presumed_end.is_some() => return Flow::GoOn,
             (Role::End, None) => return Flow::Stop(token),
             (Role::Or, None) => {
-                // One missing opener explains the other separators, and the block's `[end]`.
                 self.problems.push(self.page.outside_block(token, &self.tokens));
-                return Flow::Lost;
+                let indent = self.page.indent(self.start);
+                body.presumed_end = Some(self.page.next_declaration(token.start as usize, indent));
+                return Flow::GoOn;
             }
             (Role::End, _) => {
                 body.blocks.pop();

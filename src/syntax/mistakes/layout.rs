@@ -90,6 +90,8 @@ impl Page<'_> {
             .at(self.at(found), "a task's name is due here")
             .help(if is_foreign_comment {
                 "a comment starts with `#`"
+            } else if rest.starts_with("{\\rtf") {
+                "this file is rich text; save it again as plain text"
             } else {
                 "start with the name, as in `Greet ?who: Hello, ?who.`"
             })

@@ -25,12 +25,46 @@ pub fn bad_weight(at: Span) -> Problem {
         .help("write a number such as `3` or `0.5`, or leave the cell empty for 1")
 }
 
-pub fn ambiguous_point(page: Page, grouped: Span, comma: Span) -> Problem {
-    let written = brief(page.written(grouped));
-    Problem::warning(format!("the `.` in `{written}` is read as a decimal point"))
-        .at(grouped, "not read as thousands")
-        .at(comma, "though this table has decimal commas")
-        .help("save the table with no separators between thousands")
+/// `other` is a number that has the other mark before its decimals.
+pub fn ambiguous_mark(page: Page, number: Span, other: Option<Span>) -> Problem {
+    let written = brief(page.written(number));
+    let mark = if written.contains('.') { '.' } else { ',' };
+    let mut problem = Problem::warning(format!("the `{mark}` in `{written}` is read as a decimal point"))
+        .at(number, "not read as thousands");
+    problem.labels.extend(other.map(|other| (other, "though this number has another mark".into())));
+    problem.help("save the table with no separators between thousands")
+}
+
+pub fn formatted_number(page: Page, cell: Span, number: Span) -> Problem {
+    Problem::warning(format!("`{}` is read as a word, not as a number", brief(page.written(cell))))
+        .at(cell, "a word")
+        .at(number, "though its column has numbers")
+        .help("save the column as plain numbers, such as `-1200.5`, with no units or separators between thousands")
+}
+
+pub fn neither_yes_nor_no(page: Page, cell: Span) -> Problem {
+    Problem::warning(format!("`{}` is read as no", brief(page.written(cell))))
+        .at(cell, "in a `?` column")
+        .help("for yes write `yes`, `y`, `true`, `t` or `x`; for no write `no`, or leave the cell empty")
+}
+
+pub fn awkward_name(name: &str, header: Span) -> Problem {
+    Problem::warning(format!("this table's task is named `{}`, which is not one word", brief(name)))
+        .at(header, "the name comes from the file")
+        .help("rename the file, using only letters, digits and `_`")
+}
+
+/// A warning, if a header has a comma in one of the names between its semicolons.
+pub fn comma_in_heading(page: Page, header: &[Cell], first_row: &[Cell]) -> Option<Problem> {
+    let semicolons = |row: &[Cell]| -> usize {
+        let unquoted = row.iter().filter(|cell| cell.quoted_until.is_none());
+        unquoted.map(|cell| page.text[cell.start..cell.end].matches(';').count()).sum()
+    };
+    (semicolons(header) > 0 && semicolons(first_row) == semicolons(header)).then(|| {
+        Problem::warning("this table is not split at its semicolons")
+            .at(row_span(page, header), "a comma or a tab in the header comes first")
+            .help("if semicolons separate the cells, add a first line `sep=;`")
+    })
 }
 
 pub fn misplaced_column(at: Span, message: &str, fix: &str) -> Problem {

@@ -1,5 +1,6 @@
 //! CSV tables. The header says what each column is for, and each later row becomes methods.
 
+mod doubts;
 mod mistakes;
 mod rows;
 mod values;
@@ -69,8 +70,12 @@ fn read<'s>(
         columns: columns(page, &header)?,
         values: Values::new(page, rows.separator == b';'),
         args: Vec::new(),
+        odd_flag: None,
     };
     let span = page.between(header[0].start, header[header.len() - 1].end);
+    if !values::is_one_word(name) {
+        each(Err(mistakes::awkward_name(&capitalised(name), span)));
+    }
     table.declare(Name { text: capitalised(name).into(), span }, each);
 
     let (mut plain, layout) = (PlainRows::default(), table.plain_layout(rows.separator));
@@ -83,6 +88,7 @@ fn read<'s>(
         if is_first {
             first_width = Some(cells.len());
             problems.extend(mistakes::title_above_header(page, &header, &cells));
+            problems.extend(mistakes::comma_in_heading(page, &header, &cells));
         }
         if cells.len() == header.len() {
             table.row(&cells, each);
@@ -95,7 +101,10 @@ fn read<'s>(
             each(Ok(TableEvent::Rows(&plain)));
         }
     }
-    table.values.ambiguous_point().map_or(Ok(()), Err)
+    if is_wanted() && table.values.has_doubtful_number {
+        doubts::about_numbers(page, &table.columns).into_iter().for_each(|doubt| each(Err(doubt)));
+    }
+    table.odd_flag.map_or(Ok(()), |cell| Err(mistakes::neither_yes_nor_no(page, cell)))
 }
 
 fn drop_empty_end(page: Page, cells: &mut Vec<Cell>, width: usize) {
@@ -163,6 +172,8 @@ struct Table<'s> {
     values: Values<'s>,
     /// Kept from row to row, to save allocating it.
     args: Vec<Term<'s>>,
+    /// The first cell of a `?` column that says neither yes nor no.
+    odd_flag: Option<Span>,
 }
 
 impl<'s> Table<'s> {
@@ -189,7 +200,7 @@ impl<'s> Table<'s> {
     }
 
     fn row(&mut self, cells: &[Cell], each: &mut Listener<'_, 's>) {
-        let Table { columns, values, args } = self;
+        let Table { columns, values, args, odd_flag } = self;
         let page = values.page;
         let (mut weight, mut body) = (1.0, Vec::new());
         args.clear();
@@ -215,14 +226,22 @@ impl<'s> Table<'s> {
             args.truncate(1);
             match column {
                 Column::Relation(_, split) => args.push(values.value(cell, *split)),
-                _ if is_yes(&cell.content(page.text)) => {}
-                _ => continue,
+                _ => match truth(&cell.content(page.text)) {
+                    Some(true) => {}
+                    Some(false) => continue,
+                    None => {
+                        odd_flag.get_or_insert(page.between(cell.start, cell.end));
+                        continue;
+                    }
+                },
             }
             each(Ok(TableEvent::Row { task, weight: 1.0, args, body: &[], span }));
         }
     }
 }
 
-fn is_yes(content: &str) -> bool {
-    ["yes", "y", "true", "t", "x"].iter().any(|yes| content.eq_ignore_ascii_case(yes))
+fn truth(content: &str) -> Option<bool> {
+    let is_among = |words: &[&str]| words.iter().any(|word| content.eq_ignore_ascii_case(word));
+    let is_yes = is_among(&["yes", "y", "true", "t", "x"]);
+    (is_yes || is_among(&["", "no", "n", "false", "f", "0", "-"])).then_some(is_yes)
 }

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::Split;
 use super::rows::Cell;
+use super::{Split, doubts};
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::{Item, Term, TermKind};
 use crate::syntax::builder::Builder;
@@ -16,20 +16,14 @@ pub struct Values<'s> {
     pub page: Page<'s>,
     /// A comma may stand for the decimal point.
     decimal_commas: bool,
-    /// The first number with a decimal comma, and the first like `1.200`, whose point may mark thousands.
-    first_comma: Option<Span>,
-    first_grouped: Option<Span>,
+    /// Whether some cell may be a number that was not read as its author meant.
+    pub has_doubtful_number: bool,
     pub problems: Vec<Problem>,
 }
 
 impl<'s> Values<'s> {
     pub fn new(page: Page<'s>, decimal_commas: bool) -> Self {
-        Values { page, decimal_commas, first_comma: None, first_grouped: None, problems: Vec::new() }
-    }
-
-    /// A warning, if a table with decimal commas also has a point that was read as one.
-    pub fn ambiguous_point(&self) -> Option<Problem> {
-        Some(super::mistakes::ambiguous_point(self.page, self.first_grouped?, self.first_comma?))
+        Values { page, decimal_commas, has_doubtful_number: false, problems: Vec::new() }
     }
 
     fn span(&self, cell: Cell) -> Span {
@@ -54,8 +48,10 @@ impl<'s> Values<'s> {
             [b'0', b'0'..=b'9', ..] => None,
             [b'0'..=b'9' | b'+' | b'-' | b'.' | b',', ..] => self.number(&content, span),
             [b'?' | b'^' | b'=' | b'<' | b'>', ..] => variable(&content),
+            _ if let Some(digits) = content.strip_prefix('−') => self.number(&format!("-{digits}"), span),
             _ => spelling::constant(&content),
         };
+        self.has_doubtful_number |= kind.is_none() && doubts::is_formatted_number(&content);
         Term { kind: kind.unwrap_or_else(|| TermKind::Word(underscored(content))), span }
     }
 
@@ -66,11 +62,7 @@ impl<'s> Values<'s> {
         let value = if sole_lexeme(content) == Some(Lexeme::Int) {
             spelling::integer(content)
         } else if with_point.bytes().all(is_decimal) && with_point.parse::<f64>().is_ok() {
-            let is_grouped =
-                |(whole, rest): (&str, &str)| whole.len() <= 3 && whole != "0" && rest.len() == 3;
-            self.first_comma = self.first_comma.or(content.contains(',').then_some(span));
-            self.first_grouped =
-                self.first_grouped.or(content.split_once('.').is_some_and(is_grouped).then_some(span));
+            self.has_doubtful_number |= self.decimal_commas && doubts::may_mark_thousands(content);
             spelling::float(&with_point)
         } else {
             return None;
@@ -149,6 +141,10 @@ fn parts<'s>(content: Cow<'s, str>, is_separator: fn(char) -> bool) -> Vec<Cow<'
             content.split(is_separator).map(|part| part.trim().to_owned().into()).collect()
         }
     }
+}
+
+pub fn is_one_word(content: &str) -> bool {
+    sole_lexeme(content).is_some_and(Lexeme::is_name)
 }
 
 fn sole_lexeme(content: &str) -> Option<Lexeme> {
