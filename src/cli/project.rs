@@ -15,6 +15,7 @@ pub struct Project {
     pub sources: Vec<Source>,
     /// The folders that `folder_structure` can see, each with its `weight.txt`.
     folders: Vec<(String, Option<Source>)>,
+    folder_names: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -48,7 +49,7 @@ impl Project {
         for folder in Listing::of_folder(&root)?.folders.iter().skip(1) {
             let folder = home.join(folder.strip_prefix(&root).unwrap_or(folder));
             let (name, weight) = (name_of(&folder), folder.join("weight.txt"));
-            if self.folders.iter().all(|(known, _)| *known != name) {
+            if self.folder_names.insert(name.clone()) {
                 self.folders.push((name, weight.is_file().then(|| read_source(&weight)).transpose()?));
             }
         }

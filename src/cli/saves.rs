@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use quickstep::{Diagnostic, Engine, Error};
+use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::files::{cannot, name_of, read_text};
@@ -32,14 +33,15 @@ pub fn typed_path(text: &str) -> PathBuf {
 
 /// Writes the whole file or nothing, and never over a file of another kind.
 pub fn write(engine: &mut Engine, shown: &str, path: &Path) -> Result<(), Error> {
-    let mut save = parse(&engine.save()?);
-    let is_a_save = || read_text(path).is_ok_and(|old| parse(&old)["format"] == save["format"]);
+    let save = engine.save()?;
+    let is_a_save = || read_text(path).is_ok_and(|old| Cover::of(&old).format == Cover::of(&save).format);
     if path.exists() && !(path.is_file() && is_a_save()) {
         let message = format!("`{}` is there already, and is not a saved state", name_of(path));
         return Err(refusal(Diagnostic::error(message).help("give another name")));
     }
-    save["shown"] = shown.into();
-    replace(path, &format!("{save}\n")).map_err(|error| cannot("write", path, error))?;
+    let fields = save.strip_suffix('}').expect("a save is an object");
+    replace(path, &format!("{fields},\"shown\":{}}}\n", Json::from(shown)))
+        .map_err(|error| cannot("write", path, error))?;
     console::remark(&format!("Saved to {}.", name_of(path)));
     Ok(())
 }
@@ -64,9 +66,19 @@ pub fn read(engine: &mut Engine, session: &Session, path: &Path) -> Result<Strin
     })?;
     console::report_all(&warnings);
     console::remark(&format!("Loaded {}.", name_of(path)));
-    Ok(parse(&save)["shown"].as_str().unwrap_or_default().into())
+    Ok(Cover::of(&save).shown)
 }
 
-fn parse(text: &str) -> Json {
-    serde_json::from_str(text).unwrap_or_default()
+/// All that the command line reads of a save, which may be large.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Cover {
+    format: String,
+    shown: String,
+}
+
+impl Cover {
+    fn of(save: &str) -> Cover {
+        serde_json::from_str(save).unwrap_or_default()
+    }
 }

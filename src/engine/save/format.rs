@@ -70,7 +70,7 @@ pub struct Buttons {
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "a value has no known form")]
+#[serde(untagged, try_from = "Json")]
 pub enum Item {
     Null,
     Bool(bool),
@@ -78,6 +78,22 @@ pub enum Item {
     Float(f64),
     Word(String),
     Special(Special),
+}
+
+/// Left to itself serde would try each form in turn, and word an error for each that it is not.
+impl TryFrom<Json> for Item {
+    type Error = &'static str;
+
+    fn try_from(json: Json) -> std::result::Result<Item, Self::Error> {
+        let item = match json {
+            Json::Null => Some(Item::Null),
+            Json::Bool(truth) => Some(Item::Bool(truth)),
+            Json::Number(number) => number.as_i64().map(Item::Int).or(number.as_f64().map(Item::Float)),
+            Json::String(word) => Some(Item::Word(word)),
+            special => serde_json::from_value(special).ok().map(Item::Special),
+        };
+        item.ok_or("a value has no known form")
+    }
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -153,19 +169,27 @@ impl Random {
     }
 }
 
+/// What every version has.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Heading {
+    format: Json,
+    version: Json,
+}
+
 impl Save {
     pub fn parse(text: &str) -> Result<Save> {
         let foreign = || Fault::new("this is not a saved state from Quickstep");
-        let json: Json =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| match text {
-                _ if text.trim().is_empty() => damaged("it is empty"),
-                _ if !text.contains(FORMAT) => foreign(),
-                _ if error.is_eof() => damaged("its end is missing"),
-                _ => damaged(error),
-            })?;
-        match json["version"].as_u64() {
-            _ if json["format"] != FORMAT => Err(foreign()),
-            Some(VERSION) => serde_json::from_value(json).map_err(damaged),
+        let text = text.trim_start_matches('\u{feff}');
+        let Heading { format, version } = serde_json::from_str(text).map_err(|error| match text {
+            _ if text.trim().is_empty() => damaged("it is empty"),
+            _ if !text.contains(FORMAT) => foreign(),
+            _ if error.is_eof() => damaged("its end is missing"),
+            _ => damaged(error),
+        })?;
+        match version.as_u64() {
+            _ if format != FORMAT => Err(foreign()),
+            Some(VERSION) => serde_json::from_str(text).map_err(damaged),
             Some(version) if version > VERSION => {
                 Err(Fault::new("this state was saved by a newer Quickstep")
                     .note(format!(
