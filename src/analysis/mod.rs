@@ -15,7 +15,7 @@ mod subject;
 pub use coverage::{MethodUse, UnusedMethod};
 pub use histogram::{Bin, Histogram};
 pub use judge::Mismatch;
-pub use odds::{Answer, Chance, Odds, Tally};
+pub use odds::{Answer, Odds, Possibility, Tally};
 pub use script::{Expectation, ExpectedChance, Script, Test};
 pub use stats::{Count, Distribution, ErrorCount, Stats, Survey, kind_of};
 pub use subject::{Subject, bindings_text, fingerprint, plain, shown};

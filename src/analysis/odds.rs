@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use super::subject::{Subject, plain};
-use crate::{Coverage, Diagnostic, Engine, Error, ErrorKind, Outcome, Value};
+use crate::{Coverage, Engine, Error, ErrorKind, Outcome, Value};
 
 /// How many paths are followed before first judging whether to go on.
 const FIRST_RUNS: u64 = 1000;
@@ -23,12 +23,12 @@ pub struct Odds {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub samples: Option<u64>,
     /// The probabilities sum to 1.
-    pub outcomes: Vec<Chance>,
+    pub outcomes: Vec<Possibility>,
 }
 
 /// One outcome and its probability.
 #[derive(Clone, Debug, Serialize)]
-pub struct Chance {
+pub struct Possibility {
     /// What happens.
     #[serde(flatten)]
     pub answer: Answer,
@@ -96,19 +96,15 @@ impl Tally {
     }
 
     fn into_odds(self, samples: Option<u64>) -> Result<Odds, Error> {
-        self.subject.iter().try_for_each(Subject::confirm).map_err(refusal)?;
+        self.subject.iter().try_for_each(Subject::confirm)?;
         let chances = self.weights.into_iter().map(|(answer, (weight, value))| {
             let p = weight / samples.unwrap_or(1) as f64;
-            Chance { answer, value, p, margin: samples.map(|samples| margin(p, samples as f64)) }
+            Possibility { answer, value, p, margin: samples.map(|samples| margin(p, samples as f64)) }
         });
         let mut outcomes: Vec<_> = chances.collect();
         outcomes.sort_by(likeliest_first);
         Ok(Odds { exact: samples.is_none(), samples, outcomes })
     }
-}
-
-pub(super) fn refusal(diagnostic: Diagnostic) -> Error {
-    Error { kind: ErrorKind::Load, diagnostics: vec![diagnostic] }
 }
 
 impl Odds {
@@ -176,7 +172,7 @@ pub(super) fn is_accident(error: &Error) -> bool {
     matches!(error.kind, ErrorKind::Load | ErrorKind::TimedOut | ErrorKind::Cancelled)
 }
 
-impl Chance {
+impl Possibility {
     /// The subject's value, if that is a number.
     pub fn number(&self) -> Option<f64> {
         self.value.as_ref().and_then(number)
@@ -191,7 +187,7 @@ pub(super) fn number(value: &Value) -> Option<f64> {
     }
 }
 
-fn likeliest_first(a: &Chance, b: &Chance) -> Ordering {
+fn likeliest_first(a: &Possibility, b: &Possibility) -> Ordering {
     // Sums that differ only by rounding are a tie.
     let by_chance = (b.p as f32).total_cmp(&(a.p as f32));
     let by_number = || a.number().unwrap_or(f64::INFINITY).total_cmp(&b.number().unwrap_or(f64::INFINITY));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::coverage::{MethodUse, UnusedMethod};
 use super::histogram::Histogram;
-use super::odds::{number, refusal};
+use super::odds::number;
 use super::phrases::Corpus;
 use super::subject::{Subject, fingerprint, plain, shown};
 use crate::{Error, ErrorKind, Outcome, Solution};
@@ -155,7 +155,7 @@ impl Survey {
 
     /// Lists at most `top` of each ranking. It is an error if no solution had one of the subjects.
     pub fn finish(self, methods: &MethodUse, top: usize) -> Result<Stats, Error> {
-        self.subjects.iter().try_for_each(|values| values.subject.confirm()).map_err(refusal)?;
+        self.subjects.iter().try_for_each(|values| values.subject.confirm())?;
         let mut errors: Vec<_> = self.errors.into_values().collect();
         errors.sort_by_key(|error| (Reverse(error.count), error.sample));
         let distinct = self.outputs.len() as u64;

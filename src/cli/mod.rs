@@ -32,7 +32,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand as _};
-use quickstep::{Diagnostic, Error, ErrorKind, Outcome};
+use quickstep::{Diagnostic, Error, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,7 +88,7 @@ impl Status {
 
 /// An error that the command line finds for itself, before any query runs.
 pub fn refusal(diagnostic: Diagnostic) -> Error {
-    Error { kind: ErrorKind::Load, diagnostics: vec![diagnostic] }
+    diagnostic.into()
 }
 
 pub fn main() -> ExitCode {

@@ -1,6 +1,6 @@
 //! `quickstep odds`: the probability of each outcome, exactly if that can be done.
 
-use quickstep::analysis::{Answer, Chance, Histogram, Odds, Subject, Tally};
+use quickstep::analysis::{Answer, Histogram, Odds, Possibility, Subject, Tally};
 use quickstep::{Bindings, Coverage, Engine, Error};
 
 use super::Status;
@@ -89,7 +89,7 @@ fn print_chart(odds: &Odds, obstacle: Coverage, top: usize) {
     let (mut bars, outcomes) = in_ranges(odds, top);
     let (shown, hidden) = outcomes.split_at(top.min(outcomes.len()));
     // Trouble is listed however rare it is.
-    let (hidden, trouble): (Vec<&Chance>, Vec<_>) =
+    let (hidden, trouble): (Vec<&Possibility>, Vec<_>) =
         hidden.iter().partition(|chance| matches!(chance.answer, Answer::Ok { .. }));
     bars.extend(shown.iter().copied().chain(trouble.into_iter().take(top)).map(bar));
     console::print_styled(&format!("{heading}\n{}", chart::draw(&bars)));
@@ -107,11 +107,12 @@ fn print_chart(odds: &Odds, obstacle: Coverage, top: usize) {
 }
 
 /// Sampled numbers that are too many to list become ranges. Returns those, and the other outcomes.
-fn in_ranges(odds: &Odds, top: usize) -> (Vec<Bar>, Vec<&Chance>) {
+fn in_ranges(odds: &Odds, top: usize) -> (Vec<Bar>, Vec<&Possibility>) {
     let (numbers, others): (Vec<_>, Vec<_>) =
         odds.outcomes.iter().partition(|chance| chance.number().is_some());
     if let Some(samples) = odds.samples.filter(|_| numbers.len() > top) {
-        let count = |chance: &&Chance| Some((chance.number()?, (chance.p * samples as f64).round() as u64));
+        let count =
+            |chance: &&Possibility| Some((chance.number()?, (chance.p * samples as f64).round() as u64));
         let histogram = Histogram::of(numbers.iter().filter_map(count).collect());
         let bars = histogram.iter().flat_map(|histogram| Bar::of_bins(histogram, samples));
         return (bars.map(|bar| Bar { margin: odds.margin(bar.share), ..bar }).collect(), others);
@@ -119,7 +120,7 @@ fn in_ranges(odds: &Odds, top: usize) -> (Vec<Bar>, Vec<&Chance>) {
     (Vec::new(), odds.outcomes.iter().collect())
 }
 
-fn bar(chance: &Chance) -> Bar {
+fn bar(chance: &Possibility) -> Bar {
     let label = match &chance.answer {
         Answer::Ok { text } => text,
         Answer::Fail => "(fail)",

@@ -61,9 +61,8 @@ fn preamble(title: &str, argument: &str, lead: &str) -> String {
     )
 }
 
-fn entry(level: &str, TaskInfo { name, params, doc, examples, .. }: &TaskInfo) -> String {
-    let call = [std::slice::from_ref(name), params].concat().join(" ");
-    let mut entry = format!("\n{level} `[{call}]`\n");
+fn entry(level: &str, task @ TaskInfo { doc, examples, .. }: &TaskInfo) -> String {
+    let mut entry = format!("\n{level} `{}`\n", task.call());
     if !doc.trim().is_empty() {
         entry += "\n";
         entry.extend(doc.trim_end().lines().map(|line| as_markdown(line) + "\n"));

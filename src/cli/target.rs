@@ -88,7 +88,7 @@ impl Target {
     /// Loads the target with the files that its `# data:` comments name.
     pub fn open(&self) -> Result<Opened, Error> {
         let project = Project::read(&self.session.options.paths)?;
-        project.confirm(&self.session.options.paths).map_err(refusal)?;
+        project.confirm(&self.session.options.paths)?;
         let scripts: Vec<_> = project.sources.iter().map(Script::read).collect();
         let data = self.data_files(&project, &scripts)?;
         let Some(library) = &self.library else {

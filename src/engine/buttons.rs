@@ -3,12 +3,9 @@
 use super::query::Request;
 use super::{Engine, Error, Outcome};
 use crate::builtins::{self, Button};
-use crate::program::{Method, NOWHERE, Pattern, Task};
 use crate::term::Word;
+use crate::value::Value;
 use crate::vm::{Halt, Machine};
-
-/// No query's text starts with a bracket that closes.
-const CALL_OF_A_GOAL: &str = "]goal";
 
 impl Engine {
     /// The labels of the choices on offer: those that the last successful query added with `AddButton`, and
@@ -50,9 +47,9 @@ impl Engine {
     pub(super) fn begin_choice(&mut self, index: usize) -> Result<(), Error> {
         let count = self.choices()?.len();
         if index >= count {
-            return Err(
-                self.failure(format!("there is no choice {index}; there are {count}, counted from 0"))
-            );
+            return Err(Error::misuse(format!(
+                "there is no choice {index}; there are {count}, counted from 0"
+            )));
         }
         let query = self.call_of_a_goal()?;
         let Machine { state, offers, heap, .. } = &mut self.machine;
@@ -69,40 +66,8 @@ impl Engine {
         Ok(())
     }
 
-    fn call_of_a_goal(&mut self) -> Result<std::sync::Arc<super::Query>, Error> {
-        if self.machine.sync() {
-            self.forget_queries();
-        }
-        if let Some(query) = self.queries.get(CALL_OF_A_GOAL) {
-            return Ok(query.clone());
-        }
-        let method = Method::forwarding(
-            1,
-            |goal| vec![Pattern::Atomic(builtins::named("Call")), goal[0].clone()],
-            NOWHERE,
-        );
-        self.add_query(CALL_OF_A_GOAL, None, Task::of_query(method, None, self.scope), Vec::new())
-    }
-
-    pub(super) fn begin_goal(
-        &mut self,
-        goal: impl FnOnce(&mut Machine) -> crate::fault::Result<Word>,
-    ) -> Result<(), Error> {
-        let query = self.call_of_a_goal()?;
-        self.begin(query);
-        let goal = goal(&mut self.machine).map_err(|fault| self.machine.stop_nowhere(fault))?;
-        self.bind_goal(goal);
-        Ok(())
-    }
-
-    fn bind_goal(&mut self, goal: Word) {
-        let variable = self.machine.variable(0);
-        self.machine.heap.bind(variable, goal);
-    }
-
     fn own_task(&self, name: &str) -> Option<Word> {
-        let defs = &self.machine.defs;
-        defs.globals[defs.find(self.scope, name)?].task.map(Word::task)
+        self.machine.defs.find_task(self.scope, name).map(Word::task)
     }
 
     /// Whether the program has asked for typed lines to be passed to one of its tasks.
@@ -113,6 +78,15 @@ impl Engine {
     /// Passes a line, as a text, to the program's command processor.
     pub fn command(&mut self, line: &str) -> Outcome {
         self.perform(Request::Command(line.to_owned()))
+    }
+
+    pub(super) fn begin_command(&mut self, line: &str) -> Result<(), Error> {
+        let task = self.machine.host.options.command_processor;
+        let task = task.ok_or_else(|| Error::misuse("the program has no command processor"))?;
+        self.begin_goal(|machine| {
+            let line = machine.term_of(&Value::Text(line.into()))?;
+            Ok(machine.heap.list(&[task, line]))
+        })
     }
 
     /// Runs the program's `AfterProjectLoad`, if it has one. `first` is false after a reload.

@@ -20,12 +20,24 @@ impl Error {
         Error { kind, diagnostics: vec![diagnostic] }
     }
 
+    /// The host asked for something that the program does not offer.
+    pub(super) fn misuse(message: impl Into<String>) -> Error {
+        Error::one(ErrorKind::Run, Diagnostic::error(message))
+    }
+
     /// The first error, in one line.
     pub fn message(&self) -> &str {
         self.diagnostics
             .iter()
             .find(|diagnostic| diagnostic.severity == Severity::Error)
             .map_or("", |error| &error.message)
+    }
+}
+
+/// A mistake that is found before anything runs.
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Error {
+        Error::one(ErrorKind::Load, diagnostic)
     }
 }
 

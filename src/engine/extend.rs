@@ -1,7 +1,7 @@
 //! Adding to the program of a running engine.
 
 use super::{Engine, Error};
-use crate::diagnostic::{Diagnostic, Problem, Source};
+use crate::diagnostic::{Diagnostic, Source};
 use crate::load::{Demand, Loading, lint};
 use crate::program::NOWHERE;
 
@@ -13,11 +13,10 @@ impl Engine {
         let (kind, errors) = (loading.kind, loading.errors);
         if !errors.is_empty() {
             // A warning often points at the cause of an error further on.
+            let defs = &self.machine.defs;
             let mut diagnostics =
-                [errors, self.located(self.machine.defs.scopes[self.scope].warnings.clone())].concat();
-            let file = |source: &Source| {
-                self.machine.defs.sources.iter().position(|other| other.name == source.name)
-            };
+                [errors, defs.locate_all(defs.scopes[self.scope].warnings.clone(), None)].concat();
+            let file = |source: &Source| defs.sources.iter().position(|other| other.name == source.name);
             diagnostics.sort_by_cached_key(|diagnostic| {
                 diagnostic.labels.first().map(|(place, _)| (file(&place.source), place.range.start))
             });
@@ -26,9 +25,8 @@ impl Engine {
         let machine = &mut self.machine;
         machine.clear();
         machine.sync();
-        machine.discard_code(machine.code.options);
         machine.initial_state.catch_up_with(&machine.state);
-        self.forget_queries();
+        self.discard_code();
         Ok(loaded)
     }
 
@@ -50,17 +48,13 @@ impl Engine {
         loaded.inspect_err(|_| self.restore(&before))
     }
 
-    pub(super) fn located(&self, problems: Vec<Problem>) -> Vec<Diagnostic> {
-        problems.into_iter().map(|problem| self.machine.defs.locate(problem, None)).collect()
-    }
-
     /// Adds a source to the program, keeping the state, and gives its warnings. After an error nothing has changed.
     pub fn load(&mut self, source: Source) -> Result<Vec<Diagnostic>, Error> {
         let file = self.machine.defs.sources.len() as u32;
         self.extend(|loading| loading.source(&source))?;
         let mut warnings = lint::warnings(&self.machine.defs, &self.machine.symbols, self.scope);
         warnings.retain(|warning| warning.labels.first().is_some_and(|(span, _)| span.file == file));
-        Ok(self.located(warnings))
+        Ok(self.machine.defs.locate_all(warnings, None))
     }
 
     /// Does what `require` does in a file.
@@ -71,17 +65,14 @@ impl Engine {
     /// Loads a library and makes later queries see it from inside, private tasks and all.
     pub fn enter_library(&mut self, library: &str) -> Result<(), Error> {
         let scope = self.extend(|loading| loading.library(library))?;
-        self.scope = scope
-            .map_err(|problem| Error::one(crate::ErrorKind::Load, self.machine.defs.locate(problem, None)))?;
+        self.scope = scope.map_err(|problem| self.machine.defs.locate(problem, None))?;
         Ok(())
     }
 
     /// The warnings and unused tasks of the library that was entered.
     pub fn library_warnings(&self) -> Vec<Diagnostic> {
         let defs = &self.machine.defs;
-        self.located(
-            [lint::warnings(defs, &self.machine.symbols, self.scope), lint::unused(defs, self.scope)]
-                .concat(),
-        )
+        let warnings = lint::warnings(defs, &self.machine.symbols, self.scope);
+        defs.locate_all([warnings, lint::unused(defs, self.scope)].concat(), None)
     }
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{Engine, Error};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::fault::ErrorKind;
 use crate::program::{PROGRAM, TaskInfo, Traits, Uses};
 use crate::term::Word;
 use crate::value::Value;
@@ -79,7 +78,7 @@ impl Engine {
                 if candidates.len() > 20 { " …" } else { "" }
             ));
         }
-        Err(Error::one(ErrorKind::Load, error.help(format!("give a query, as in `-q '{example}'`"))))
+        Err(error.help(format!("give a query, as in `-q '{example}'`")).into())
     }
 
     /// The value of a global that has been set.
@@ -99,9 +98,7 @@ impl Engine {
             defs.note_use(global, Uses::ASSIGNED);
             global
         });
-        if machine.sync() {
-            self.forget_queries();
-        }
+        self.discard_stale_code();
         let machine = &mut self.machine;
         let stored = machine.term_of(&value).and_then(|term| machine.storable(global, term));
         machine.state.globals[global] = stored.map_err(|fault| machine.stop_nowhere(fault))?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Engine, Error};
 use crate::builtins::{self, Host, Message};
-use crate::diagnostic::{Diagnostic, Problem, Source};
+use crate::diagnostic::{Diagnostic, Source};
 use crate::load::{Surroundings, lint};
 use crate::program::{Method, NOWHERE, PROGRAM, Pattern, Task, Traits};
 use crate::value::Value;
@@ -149,15 +149,12 @@ impl Program {
 
     /// What is legal but probably not meant.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.located(lint::warnings(&self.machine.defs, &self.machine.symbols, PROGRAM))
+        let Machine { defs, symbols, .. } = &*self.machine;
+        defs.locate_all(lint::warnings(defs, symbols, PROGRAM), None)
     }
 
     /// A warning for each task that nothing calls or names.
     pub fn unused(&self) -> Vec<Diagnostic> {
-        self.located(lint::unused(&self.machine.defs, PROGRAM))
-    }
-
-    fn located(&self, problems: Vec<Problem>) -> Vec<Diagnostic> {
-        problems.into_iter().map(|problem| self.machine.defs.locate(problem, None)).collect()
+        self.machine.defs.locate_all(lint::unused(&self.machine.defs, PROGRAM), None)
     }
 }

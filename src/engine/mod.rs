@@ -7,6 +7,7 @@ mod extend;
 mod inspect;
 mod loader;
 mod query;
+mod sample;
 mod save;
 
 use std::sync::{Arc, Mutex};
@@ -23,7 +24,7 @@ use crate::load::Surroundings;
 use crate::program::ScopeId;
 use crate::text::Renderer;
 use crate::value::Value;
-use crate::vm::{Chance, Coverage, Halt, Interrupt, Limits, Machine, Observer, Script, Tally};
+use crate::vm::{Chance, Halt, Interrupt, Limits, Machine, Observer};
 
 /// What a query printed, and the values of its variables.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -151,54 +152,6 @@ impl Engine {
         let outcome = self.next_solution();
         self.finish();
         outcome
-    }
-
-    /// Runs a query and keeps nothing. The result depends only on the state, the seed and the index, and
-    /// sample 0 is what [`Engine::run`] gives after [`Engine::set_seed`].
-    pub fn sample(&mut self, query: &str, seed: u64, index: u64) -> Outcome {
-        let query = self.compiled(query)?;
-        self.try_with(&query, Chance::new(seed, index)).0
-    }
-
-    /// Runs a query with chance of its own, undoes it, and gives that chance back.
-    fn try_with(&mut self, query: &Arc<Query>, chance: Chance) -> (Outcome, Chance) {
-        let (own, options) = (std::mem::replace(&mut self.machine.chance, chance), self.machine.host.options);
-        let search_limit = self.machine.meter.default_search_limit;
-        let fluents = self.machine.state.new_fluents.len();
-        self.begin(query.clone());
-        let outcome = self.next_solution();
-        self.abandon();
-        self.machine.state.forget_fluents(fluents);
-        (self.machine.host.options, self.machine.meter.default_search_limit) = (options, search_limit);
-        (outcome, std::mem::replace(&mut self.machine.chance, own))
-    }
-
-    /// Follows every path of a query's random choices, giving each outcome with its probability, and keeps
-    /// nothing. Unless the coverage is [`Coverage::Exact`], what was given is incomplete.
-    pub fn enumerate(
-        &mut self,
-        query: &str,
-        max_runs: u64,
-        mut each: impl FnMut(f64, Outcome),
-    ) -> Result<Coverage, Error> {
-        let query = self.compiled(query)?;
-        let hopeless = self.machine.stop_nowhere(crate::builtins::out_of_attempts());
-        let hopeless = Error::from(hopeless);
-        let (mut script, mut tally) = (Box::new(Script::new(max_runs)), Tally::default());
-        loop {
-            let (outcome, chance) =
-                self.try_with(&query, Chance { script: Some(script), ..Chance::new(0, 0) });
-            script = chance.script.expect("a run leaves its script in place");
-            if let Err(error) = &outcome
-                && matches!(error.kind, crate::ErrorKind::Cancelled | crate::ErrorKind::TimedOut)
-                && !script.was_rejected()
-            {
-                return Err(error.clone());
-            }
-            if !tally.add(&mut script, outcome, || Err(hopeless.clone()), &mut each) {
-                return Ok(script.coverage);
-            }
-        }
     }
 
     /// Starts a query, for [`Engine::next_solution`] or [`Engine::resume`] to go on with. Anything else that

@@ -7,13 +7,16 @@ use crate::compile::Label;
 use crate::diagnostic::{Diagnostic, Problem, Source, Span};
 use crate::fault::ErrorKind;
 use crate::load::{Demand, lint};
-use crate::program::{Lowerer, Pattern, QUERY_FILE, Task, Uses};
+use crate::program::{Lowerer, Method, NOWHERE, Pattern, QUERY_FILE, Task, Uses};
 use crate::term::{Lifetime, Word};
-use crate::value::Value;
-use crate::{stdlib, syntax};
+use crate::vm::{MOST_ARGUMENTS, Machine};
+use crate::{builtins, stdlib, syntax};
 
 /// An engine that is given ever new queries starts afresh after this many.
 const MOST_QUERIES: usize = 1024;
+
+/// No query's text starts with a bracket that closes.
+const CALL_OF_A_GOAL: &str = "]goal";
 
 pub struct Query {
     /// `None` for one that the engine itself asks.
@@ -37,10 +40,8 @@ impl Engine {
     pub fn prepare(&mut self, query: &str) -> Result<Vec<Diagnostic>, Error> {
         let (query, defs) = (self.compiled(query)?, &self.machine.defs);
         let text = query.source.as_ref().map_or("", |source| &source.text);
-        Ok(lint::query(defs, &self.machine.symbols, self.scope, &query.task.rules[0], text)
-            .into_iter()
-            .map(|problem| defs.locate(problem, query.source.as_ref()))
-            .collect())
+        let warnings = lint::query(defs, &self.machine.symbols, self.scope, &query.task.rules[0], text);
+        Ok(defs.locate_all(warnings, query.source.as_ref()))
     }
 
     pub(super) fn start_request(&mut self, request: Request) -> Result<(), Error> {
@@ -48,25 +49,54 @@ impl Engine {
         match &request {
             Request::Query(text) => self.compiled(text).map(|query| self.begin(query))?,
             Request::Choice(index) => self.begin_choice(*index)?,
-            Request::Command(line) => {
-                let task = self
-                    .machine
-                    .host
-                    .options
-                    .command_processor
-                    .ok_or_else(|| self.failure("the program has no command processor"))?;
-                self.begin_goal(|machine| {
-                    let line = machine.term_of(&Value::Text(line.clone()))?;
-                    Ok(machine.heap.list(&[task, line]))
-                })?;
-            }
+            Request::Command(line) => self.begin_command(line)?,
         }
         self.last = Some((request, self.machine.chance.generator.clone()));
         Ok(())
     }
 
-    pub(super) fn failure(&self, message: impl Into<String>) -> Error {
-        Error::one(ErrorKind::Run, Diagnostic::error(message))
+    /// A query that calls its one variable, for goals that are values rather than text.
+    pub(super) fn call_of_a_goal(&mut self) -> Result<Arc<Query>, Error> {
+        self.discard_stale_code();
+        if let Some(query) = self.queries.get(CALL_OF_A_GOAL) {
+            return Ok(query.clone());
+        }
+        let method = Method::forwarding(
+            1,
+            |goal| vec![Pattern::Atomic(builtins::named("Call")), goal[0].clone()],
+            NOWHERE,
+        );
+        self.add_query(CALL_OF_A_GOAL, None, Task::of_query(method, None, self.scope), Vec::new())
+    }
+
+    pub(super) fn begin_goal(
+        &mut self,
+        goal: impl FnOnce(&mut Machine) -> crate::fault::Result<Word>,
+    ) -> Result<(), Error> {
+        let query = self.call_of_a_goal()?;
+        self.begin(query);
+        let goal = goal(&mut self.machine).map_err(|fault| self.machine.stop_nowhere(fault))?;
+        self.bind_goal(goal);
+        Ok(())
+    }
+
+    pub(super) fn bind_goal(&mut self, goal: Word) {
+        let variable = self.machine.variable(0);
+        self.machine.heap.bind(variable, goal);
+    }
+
+    pub(super) fn discard_code(&mut self) {
+        self.machine.discard_code(self.machine.code.options);
+        self.forget_queries();
+    }
+
+    /// Discards the code if the definitions have changed under it, and says whether they had.
+    pub(super) fn discard_stale_code(&mut self) -> bool {
+        let is_stale = self.machine.sync();
+        if is_stale {
+            self.forget_queries();
+        }
+        is_stale
     }
 
     pub(super) fn forget_queries(&mut self) {
@@ -77,12 +107,9 @@ impl Engine {
     pub(super) fn compiled(&mut self, text: &str) -> Result<Arc<Query>, Error> {
         self.finish();
         if self.queries.len() >= MOST_QUERIES {
-            self.machine.discard_code(self.machine.code.options);
-            self.forget_queries();
+            self.discard_code();
         }
-        if self.machine.sync() {
-            self.forget_queries();
-        }
+        self.discard_stale_code();
         if let Some(query) = self.queries.get(text) {
             return Ok(query.clone());
         }
@@ -95,8 +122,7 @@ impl Engine {
             task = self.lower_query(&source)?;
         }
         // The query may have asked for something that the code so far left out.
-        if self.machine.sync() {
-            self.forget_queries();
+        if self.discard_stale_code() {
             task = self.lower_query(&source)?;
         }
         let name = |parameter: &Pattern| {
@@ -106,7 +132,7 @@ impl Engine {
         self.add_query(text, Some(source), task, names)
     }
 
-    pub(super) fn add_query(
+    fn add_query(
         &mut self,
         key: &str,
         source: Option<Source>,
@@ -135,11 +161,10 @@ impl Engine {
                 .filter(|&var| method.variables[var] != Word::NULL)
                 .map(Pattern::Var)
                 .collect();
-            if method.head.len() > crate::vm::MOST_ARGUMENTS {
-                lowerer.problems.push(Problem::error(format!(
-                    "a query can have at most {} variables",
-                    crate::vm::MOST_ARGUMENTS
-                )));
+            if method.head.len() > MOST_ARGUMENTS {
+                lowerer
+                    .problems
+                    .push(Problem::error(format!("a query can have at most {MOST_ARGUMENTS} variables")));
             }
             if lowerer.problems.is_empty() {
                 Ok(Task::of_query(method, lowerer.calls, self.scope))
@@ -147,10 +172,10 @@ impl Engine {
                 Err(lowerer.problems)
             }
         });
-        let locate = |problems: Vec<Problem>| {
-            problems.into_iter().map(|problem| machine.defs.locate(problem, Some(source))).collect()
-        };
-        lowered.map_err(|problems| Error { kind: ErrorKind::Load, diagnostics: locate(problems) })
+        lowered.map_err(|problems| Error {
+            kind: ErrorKind::Load,
+            diagnostics: machine.defs.locate_all(problems, Some(source)),
+        })
     }
 
     /// The standard libraries that export what a query names and nothing defines.

@@ -76,8 +76,7 @@ impl Loading<'_> {
     }
 
     fn hook(&self, name: &str) -> Option<Word> {
-        let defs = &self.machine.defs;
-        defs.globals[defs.find(self.scope, name)?].task.map(Word::task)
+        self.machine.defs.find_task(self.scope, name).map(Word::task)
     }
 
     /// Calls a hook, and undoes what it changed. A variable among the arguments is the machine's first.

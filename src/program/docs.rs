@@ -38,7 +38,7 @@ pub struct TaskInfo {
 impl TaskInfo {
     /// Every task that can be named in a scope: the built-ins, and then the others as they were defined.
     pub(crate) fn all(defs: &Definitions, scope: ScopeId) -> Vec<TaskInfo> {
-        let task_named = |name: &str| defs.find(scope, name).and_then(|global| defs.globals[global].task);
+        let task_named = |name: &str| defs.find_task(scope, name);
         let builtins = builtins::all().filter(|(_, builtin)| task_named(builtin.name).is_none());
         let tasks = (0..defs.tasks.len()).filter(|&id| task_named(&defs.tasks[id].name) == Some(id));
         builtins
@@ -95,12 +95,13 @@ impl TaskInfo {
         }
     }
 
-    fn call(&self) -> String {
+    /// How it is called, such as `[Member ?item list]`.
+    pub fn call(&self) -> String {
         format!("[{}]", [std::slice::from_ref(&self.name), &self.params].concat().join(" "))
     }
 
     /// The call and the first sentence, on one line.
-    pub(crate) fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         let doc = self.doc.replace('\n', " ");
         format!("{}  {}", self.call(), doc.split_inclusive(". ").next().unwrap_or_default())
             .trim_end()

@@ -124,6 +124,10 @@ impl Definitions {
         self.scopes[scope].names.get(name).or_else(|| self.ambient.get(name)).map(|&id| self.resolve(id))
     }
 
+    pub fn find_task(&self, scope: ScopeId, name: &str) -> Option<TaskId> {
+        self.globals[self.find(scope, name)?].task
+    }
+
     /// The global with this name, made if need be.
     pub fn global(&mut self, scope: ScopeId, name: &str) -> GlobalId {
         self.find(scope, name).unwrap_or_else(|| {
@@ -275,6 +279,10 @@ impl Definitions {
             .filter_map(|(span, remark)| Some((self.place(span, query)?, remark)))
             .collect();
         Diagnostic { severity: problem.severity, message: problem.message, labels, notes: problem.notes }
+    }
+
+    pub fn locate_all(&self, problems: Vec<Problem>, query: Option<&Source>) -> Vec<Diagnostic> {
+        problems.into_iter().map(|problem| self.locate(problem, query)).collect()
     }
 }
 

@@ -89,13 +89,7 @@ fn summaries<'a>(tasks: impl Iterator<Item = &'a TaskInfo>) -> Option<String> {
     let mut tasks: Vec<&TaskInfo> = tasks.collect();
     tasks.sort_by_key(|task| &task.name);
     tasks.dedup_by_key(|task| &task.name);
-    let summary = |task: &TaskInfo| {
-        let call = task.params.iter().fold(task.name.clone(), |call, param| format!("{call} {param}"));
-        let doc = task.doc.replace('\n', " ");
-        let sentence = doc.split_inclusive(". ").next().unwrap_or_default();
-        format!("[{call}]  {sentence}").trim_end().to_owned()
-    };
-    tasks.into_iter().map(summary).reduce(|text, line| text + "\n" + &line)
+    tasks.into_iter().map(TaskInfo::summary).reduce(|text, line| text + "\n" + &line)
 }
 
 /// The name that was most likely meant.

@@ -49,8 +49,7 @@ impl Engine {
         }
         let warnings = read::restore(&mut self.machine, save).map_err(refusal)?;
         self.machine.sync();
-        self.machine.discard_code(self.machine.code.options);
-        self.forget_queries();
+        self.discard_code();
         self.machine.tidy();
         self.last = None;
         Ok(warnings)

@@ -30,7 +30,7 @@ pub fn of_method(defs: &Definitions, task: TaskId, position: usize) -> String {
 }
 
 pub fn of_button_methods(defs: &Definitions) -> Vec<String> {
-    let Some(task) = defs.find(PROGRAM, "Button").and_then(|global| defs.globals[global].task) else {
+    let Some(task) = defs.find_task(PROGRAM, "Button") else {
         return Vec::new();
     };
     (0..defs.tasks[task].method_count()).map(|position| of_method(defs, task, position)).collect()
@@ -43,8 +43,7 @@ pub fn of_story(defs: &Definitions) -> Vec<String> {
 
 /// Edits may remove many tasks, but a story that has lost over three quarters of them is another story.
 pub fn check_story(saved: &[String], defs: &Definitions) -> Result<()> {
-    let is_gone =
-        |name: &&String| defs.find(PROGRAM, name).is_none_or(|global| defs.globals[global].task.is_none());
+    let is_gone = |name: &&String| defs.find_task(PROGRAM, name).is_none();
     let gone: Vec<&str> = saved.iter().filter(is_gone).map(String::as_str).collect();
     match gone[..] {
         [first, second, ..] if 4 * gone.len() > 3 * saved.len() => {
