@@ -15,6 +15,7 @@ pub struct Project {
     pub sources: Vec<Source>,
     /// The folders that `folder_structure` can see, each with its `weight.txt`.
     folders: Vec<(String, Option<Source>)>,
+    folder_names: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -48,11 +49,21 @@ impl Project {
         for folder in Listing::of_folder(&root)?.folders.iter().skip(1) {
             let folder = home.join(folder.strip_prefix(&root).unwrap_or(folder));
             let (name, weight) = (name_of(&folder), folder.join("weight.txt"));
-            if self.folders.iter().all(|(known, _)| *known != name) {
+            if self.folder_names.insert(name.clone()) {
                 self.folders.push((name, weight.is_file().then(|| read_source(&weight)).transpose()?));
             }
         }
         Ok(())
+    }
+
+    /// An error if there are paths, and they hold no source.
+    pub fn confirm(&self, paths: &[PathBuf]) -> Result<(), Diagnostic> {
+        if paths.is_empty() || !self.sources.is_empty() {
+            return Ok(());
+        }
+        let names: Vec<_> = paths.iter().map(|path| name_of(path)).collect();
+        Err(Diagnostic::error(format!("there is no `.step` or `.csv` file in `{}`", names.join(" ")))
+            .help("an editor may have added `.txt` to a name, and a spreadsheet must be saved as CSV"))
     }
 
     pub fn add_to(&self, loader: Loader) -> Loader {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Loading;
-use crate::diagnostic::{Problem, Source, Span};
+use crate::diagnostic::{Problem, Source, Span, composed};
 use crate::program::{TaskId, Traits};
 use crate::syntax::ast::{Decl, DeclKind, Name};
 use crate::syntax::{Parser, Plain, PlainRows, TableEvent, parse_table};
@@ -12,7 +12,8 @@ use crate::term::{Lifetime, Word};
 impl Loading<'_> {
     pub(super) fn table(&mut self, stem: &str, text: &str, file: u32) {
         let mut tasks: Vec<(Option<TaskId>, Name)> = Vec::new();
-        parse_table(stem, text, file, &mut |event| match event {
+        let interrupt = self.machine.meter.interrupt.clone();
+        parse_table(stem, text, file, &|| !interrupt.is_raised(), &mut |event| match event {
             Err(problem) => self.report(problem),
             Ok(TableEvent::Task { name, arity, has_text }) => {
                 let id = self.find_task(&name, arity, name.span, || vec!["?".to_owned(); arity]);
@@ -42,8 +43,9 @@ impl Loading<'_> {
     /// Takes in bulk any plain facts that go on with the task just added to.
     pub(super) fn further_facts(&mut self, parser: &mut Parser) {
         let Some(id) = self.recent.filter(|_| self.group.is_none()) else { return };
-        while let Some(rows) =
-            parser.plain_facts(&self.machine.defs.tasks[id].name, self.machine.defs.tasks[id].arity)
+        while !self.machine.meter.interrupt.is_raised()
+            && let Some(rows) =
+                parser.plain_facts(&self.machine.defs.tasks[id].name, self.machine.defs.tasks[id].arity)
         {
             self.plain_rows(id, rows);
         }
@@ -79,6 +81,7 @@ impl Loading<'_> {
         for (path, weight_file) in &self.surroundings.folders {
             let Some(path) = path.strip_prefix(own_folder).filter(|path| !path.is_empty()) else { continue };
             let weight = weight_file.as_ref().map_or(1.0, |source| self.folder_weight(source));
+            let path = composed(path.into());
             let mut names = path.rsplit('/').map(|name| self.machine.symbols.intern(name, Lifetime::Program));
             let (child, parent) = (names.next().unwrap_or(Word::NULL), names.next().unwrap_or(Word::NULL));
             self.defs().task_mut(id).push_row(&[parent, child], weight, decl.span);

@@ -1,5 +1,6 @@
 //! CSV tables. The header says what each column is for, and each later row becomes methods.
 
+mod doubts;
 mod mistakes;
 mod rows;
 mod values;
@@ -40,14 +41,25 @@ enum Column<'s> {
     Relation(Name<'s>, Split),
 }
 
-/// Reads a table. `name` is the name of its file, without the folder or the extension.
-pub fn parse_table<'s>(name: &str, text: &'s str, file: u32, each: &mut Listener<'_, 's>) {
-    if let Err(problem) = read(name, Page { text, file }, each) {
+/// Reads a table for as long as it `is_wanted`. `name` is the name of its file, without the folder or the extension.
+pub fn parse_table<'s>(
+    name: &str,
+    text: &'s str,
+    file: u32,
+    is_wanted: &dyn Fn() -> bool,
+    each: &mut Listener<'_, 's>,
+) {
+    if let Err(problem) = read(name, Page { text, file }, is_wanted, each) {
         each(Err(problem));
     }
 }
 
-fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(), Problem> {
+fn read<'s>(
+    name: &str,
+    page: Page<'s>,
+    is_wanted: &dyn Fn() -> bool,
+    each: &mut Listener<'_, 's>,
+) -> Result<(), Problem> {
     let mut rows = Rows::new(page);
     let mut header = Vec::new();
     if !rows.next(&mut header)? {
@@ -58,20 +70,25 @@ fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(
         columns: columns(page, &header)?,
         values: Values::new(page, rows.separator == b';'),
         args: Vec::new(),
+        odd_flag: None,
     };
     let span = page.between(header[0].start, header[header.len() - 1].end);
+    if !values::is_one_word(name) {
+        each(Err(mistakes::awkward_name(&capitalised(name), span)));
+    }
     table.declare(Name { text: capitalised(name).into(), span }, each);
 
     let (mut plain, layout) = (PlainRows::default(), table.plain_layout(rows.separator));
     let mut errors = ErrorCount::default();
     let (mut cells, mut first_width) = (Vec::new(), None);
-    while !errors.is_too_many() && rows.next(&mut cells)? {
+    while is_wanted() && !errors.is_too_many() && rows.next(&mut cells)? {
         drop_empty_end(page, &mut cells, header.len());
         let is_first = first_width.is_none();
         let problems = &mut table.values.problems;
         if is_first {
             first_width = Some(cells.len());
             problems.extend(mistakes::title_above_header(page, &header, &cells));
+            problems.extend(mistakes::comma_in_heading(page, &header, &cells));
         }
         if cells.len() == header.len() {
             table.row(&cells, each);
@@ -80,11 +97,14 @@ fn read<'s>(name: &str, page: Page<'s>, each: &mut Listener<'_, 's>) -> Result<(
             problems.push(mistakes::wrong_width(page, &header, &cells, is_first, rows.separator));
         }
         table.values.problems.drain(..).filter_map(|it| errors.admit(it)).for_each(|it| each(Err(it)));
-        while layout.is_some_and(|layout| plain.read(page, &mut rows.position, layout)) {
+        while is_wanted() && layout.is_some_and(|layout| plain.read(page, &mut rows.position, layout)) {
             each(Ok(TableEvent::Rows(&plain)));
         }
     }
-    table.values.ambiguous_point().map_or(Ok(()), Err)
+    if is_wanted() && table.values.has_doubtful_number {
+        doubts::about_numbers(page, &table.columns).into_iter().for_each(|doubt| each(Err(doubt)));
+    }
+    table.odd_flag.map_or(Ok(()), |cell| Err(mistakes::neither_yes_nor_no(page, cell)))
 }
 
 fn drop_empty_end(page: Page, cells: &mut Vec<Cell>, width: usize) {
@@ -152,6 +172,8 @@ struct Table<'s> {
     values: Values<'s>,
     /// Kept from row to row, to save allocating it.
     args: Vec<Term<'s>>,
+    /// The first cell of a `?` column that says neither yes nor no.
+    odd_flag: Option<Span>,
 }
 
 impl<'s> Table<'s> {
@@ -178,7 +200,7 @@ impl<'s> Table<'s> {
     }
 
     fn row(&mut self, cells: &[Cell], each: &mut Listener<'_, 's>) {
-        let Table { columns, values, args } = self;
+        let Table { columns, values, args, odd_flag } = self;
         let page = values.page;
         let (mut weight, mut body) = (1.0, Vec::new());
         args.clear();
@@ -204,14 +226,22 @@ impl<'s> Table<'s> {
             args.truncate(1);
             match column {
                 Column::Relation(_, split) => args.push(values.value(cell, *split)),
-                _ if is_yes(&cell.content(page.text)) => {}
-                _ => continue,
+                _ => match truth(&cell.content(page.text)) {
+                    Some(true) => {}
+                    Some(false) => continue,
+                    None => {
+                        odd_flag.get_or_insert(page.between(cell.start, cell.end));
+                        continue;
+                    }
+                },
             }
             each(Ok(TableEvent::Row { task, weight: 1.0, args, body: &[], span }));
         }
     }
 }
 
-fn is_yes(content: &str) -> bool {
-    ["yes", "y", "true", "t", "x"].iter().any(|yes| content.eq_ignore_ascii_case(yes))
+fn truth(content: &str) -> Option<bool> {
+    let is_among = |words: &[&str]| words.iter().any(|word| content.eq_ignore_ascii_case(word));
+    let is_yes = is_among(&["yes", "y", "true", "t", "x"]);
+    (is_yes || is_among(&["", "no", "n", "false", "f", "0", "-"])).then_some(is_yes)
 }
