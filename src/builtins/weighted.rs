@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashTable};
+use smallvec::SmallVec;
 
 use super::Run::{Answers, Effect, Expand, Function, Step, Test};
 use super::{Builtin, builtin};
@@ -13,7 +14,7 @@ use crate::compile::{Effects, Expander, Op};
 use crate::fault::{Fault, Result};
 use crate::program::{Pattern, Traits};
 use crate::term::{Variables, Word, mix};
-use crate::vm::{Machine, Weights};
+use crate::vm::{Column, Machine, Weights};
 
 const MOST_ATTEMPTS: i64 = 1_000_000;
 
@@ -68,12 +69,12 @@ enum Purpose {
 
 #[derive(Clone)]
 struct Table {
-    key: Box<[Word]>,
+    key: SmallVec<[Word; 7]>,
     has_addresses: bool,
     total: f64,
     weights: Weights,
     /// What [`free_variables`] gave, as each solution left it.
-    rows: Box<[Word]>,
+    rows: Box<[Column<Word>]>,
     /// The weight of each answer, by its spelling.
     shares: Option<Arc<HashMap<Vec<Word>, f64>>>,
 }
@@ -103,7 +104,7 @@ fn hash(key: &[Word]) -> u64 {
 
 impl Table {
     fn cells(&self) -> usize {
-        32 + self.key.len() + 8 * self.rows.len()
+        32 + self.key.len() + 8 * self.rows.len() + 8 * self.shares.as_ref().map_or(0, |shares| shares.len())
     }
 }
 
@@ -114,12 +115,12 @@ impl WeightTables {
         self.key.clear();
         self.variables.clear();
         (self.variables.with_links, self.variables.with_addresses) = (true, true);
-        if key.iter().any(|part| part.is_compound()) {
-            key.iter().try_for_each(|&part| heap.spell(part, Some(&mut self.variables), &mut self.key))?;
-        } else {
-            self.key.extend(
-                key.iter().map(|&part| if part.is_ref() { self.variables.number(part) } else { part }),
-            );
+        for &part in key {
+            if part.is_compound() {
+                heap.spell(part, Some(&mut self.variables), &mut self.key)?;
+            } else {
+                self.key.push(if part.is_ref() { self.variables.number(part) } else { part });
+            }
         }
         self.found = self.kept.find_bucket_index(hash(&self.key), |table| *table.key == self.key);
         Ok(self.found.is_some())
@@ -135,7 +136,7 @@ impl WeightTables {
     fn keep(&mut self, table: Table, most_cells: usize) {
         // Small tables are the cheapest to make again, and usually the most numerous.
         if self.cells > most_cells {
-            self.retain(|table| table.rows.len() >= 64);
+            self.retain(|table| table.cells() > 512);
             if self.cells > most_cells / 2 {
                 self.retain(|_| false);
             }
@@ -162,8 +163,10 @@ impl WeightTables {
 
     pub fn each_root(&mut self, visit: &mut impl FnMut(&mut Word)) {
         for table in &mut self.kept {
-            table.rows.iter_mut().for_each(&mut *visit);
-            table.key.iter().filter(|word| word.is_atomic()).for_each(|&(mut word)| visit(&mut word));
+            table.rows.iter_mut().flat_map(|(_, sides)| sides).for_each(&mut *visit);
+            let spellings = table.shares.iter().flat_map(|shares| shares.keys()).flatten();
+            let words = table.key.iter().chain(spellings).filter(|word| word.is_atomic());
+            words.for_each(|&(mut word)| visit(&mut word));
         }
     }
 }
@@ -249,17 +252,19 @@ fn tabulate(m: &mut Machine, args: &[Word]) -> Result<()> {
         .0
         .iter()
         .map(|&[weight, row]| (m.symbols.as_number(weight).map_or(0.0, |number| number.float()), row));
-    let (weights, mut rows): (Vec<f64>, Vec<Word>) = weighed.unzip();
+    let (weights, rows): (Vec<f64>, Vec<Word>) = weighed.unzip();
     let (purpose, mut shares) = (args[1].index(), HashMap::new());
     if purpose == Purpose::Shares as usize {
         for (weight, &row) in weights.iter().zip(&rows) {
             *shares.entry(m.heap.key(row)?).or_default() += weight;
         }
-    } else if purpose == Purpose::Total as usize {
-        rows = Vec::new();
     }
     let total = weights.iter().sum::<f64>() + 0.0;
-    let weights = if purpose == Purpose::Draw as usize { Weights::new(weights) } else { Weights::Equal(0) };
+    let (weights, rows) = if purpose == Purpose::Draw as usize {
+        (Weights::new(weights), rows)
+    } else {
+        (Weights::Equal(0), Vec::new())
+    };
     let lasts = args[2] == Word::TRUE || is_unchanging_goal(m, args[2]);
     let tables = &mut m.weight_tables;
     tables.find(&m.heap, key)?;
@@ -267,8 +272,8 @@ fn tabulate(m: &mut Machine, args: &[Word]) -> Result<()> {
         key: tables.key[..].into(),
         has_addresses: tables.variables.has_addresses,
         total,
+        rows: weights.columns_of(&rows),
         weights,
-        rows: rows.into(),
         shares: (!shares.is_empty()).then(|| Arc::new(shares)),
     };
     if !lasts {
@@ -307,7 +312,8 @@ fn draw(m: &mut Machine, _: &[Word]) -> Result<bool> {
     if table.rows.is_empty() {
         return Ok(false);
     }
-    let row = m.heap.thaw(table.rows[m.chance.pick(&table.weights)]);
+    let Some(row) = m.chance.pick_outcome(&table.weights, &table.rows) else { return Ok(false) };
+    let row = m.heap.thaw(row);
     for (offset, &variable) in variables.iter().enumerate() {
         m.heap.bind(variable, if variables.len() == 1 { row } else { m.heap.cell(row, offset) });
     }

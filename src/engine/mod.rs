@@ -13,10 +13,9 @@ mod save;
 use std::sync::{Arc, Mutex};
 
 pub use error::Error;
-use hashbrown::HashMap;
 pub use inspect::MethodInfo;
 pub use loader::{Loader, Program};
-use query::{Query, Request};
+use query::{Queries, Query, Request};
 use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::compile::Options;
@@ -80,7 +79,7 @@ pub struct Engine {
     surroundings: Arc<Surroundings>,
     /// The scope that queries see.
     scope: ScopeId,
-    queries: HashMap<String, Arc<Query>>,
+    queries: Queries,
     bindings: Bindings,
     /// The query that has been started, and whether it stands at a solution.
     running: Option<(Arc<Query>, bool)>,
@@ -94,7 +93,7 @@ impl Engine {
             machine,
             surroundings,
             scope,
-            queries: HashMap::new(),
+            queries: Queries::default(),
             bindings: Bindings::default(),
             running: None,
             last: None,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::{Engine, Error};
 use crate::compile::Label;
 use crate::diagnostic::{Diagnostic, Problem, Source, Span};
@@ -25,6 +27,23 @@ pub struct Query {
     pub task: Arc<Task>,
     pub names: Vec<String>,
     pub entry: Label,
+}
+
+/// The queries that have been compiled, by their text.
+#[derive(Default)]
+pub struct Queries(HashMap<String, Arc<Query>>);
+
+/// A clone shares no count of references, which engines on different threads would fight over at each run.
+impl Clone for Queries {
+    fn clone(&self) -> Queries {
+        let copy = |query: &Query| Query {
+            source: query.source.as_ref().map(|source| Source::new(&source.name, &*source.text)),
+            task: query.task.clone(),
+            names: query.names.clone(),
+            entry: query.entry,
+        };
+        Queries(self.0.iter().map(|(text, query)| (text.clone(), Arc::new(copy(query)))).collect())
+    }
 }
 
 /// Something that a host asks an engine to run.
@@ -58,7 +77,7 @@ impl Engine {
     /// A query that calls its one variable, for goals that are values rather than text.
     pub(super) fn call_of_a_goal(&mut self) -> Result<Arc<Query>, Error> {
         self.discard_stale_code();
-        if let Some(query) = self.queries.get(CALL_OF_A_GOAL) {
+        if let Some(query) = self.queries.0.get(CALL_OF_A_GOAL) {
             return Ok(query.clone());
         }
         let method = Method::forwarding(
@@ -100,17 +119,17 @@ impl Engine {
     }
 
     pub(super) fn forget_queries(&mut self) {
-        self.queries.clear();
+        self.queries.0.clear();
         self.machine.symbols.release_code();
     }
 
     pub(super) fn compiled(&mut self, text: &str) -> Result<Arc<Query>, Error> {
         self.finish();
-        if self.queries.len() >= MOST_QUERIES {
+        if self.queries.0.len() >= MOST_QUERIES {
             self.discard_code();
         }
         self.discard_stale_code();
-        if let Some(query) = self.queries.get(text) {
+        if let Some(query) = self.queries.0.get(text) {
             return Ok(query.clone());
         }
         let bare = text.trim();
@@ -142,7 +161,7 @@ impl Engine {
         let task = Arc::new(task);
         let entry =
             self.machine.compile_query(task.clone()).map_err(|fault| self.machine.stop_nowhere(fault))?;
-        Ok(self.queries.entry_ref(key).insert(Arc::new(Query { source, task, names, entry })).get().clone())
+        Ok(self.queries.0.entry_ref(key).insert(Arc::new(Query { source, task, names, entry })).get().clone())
     }
 
     fn lower_query(&mut self, source: &Source) -> Result<Task, Error> {

@@ -17,11 +17,11 @@ const PATIENCE: usize = 8;
 #[derive(Clone)]
 pub enum Weights {
     Equal(usize),
-    Unequal(Arc<[Column]>, Arc<Unequal>),
+    Unequal(Arc<[Column<u32>]>, Arc<Unequal>),
 }
 
 /// Part of Walker's alias table: it gives its first alternative below the cut, and its second above.
-type Column = (u32, [u32; 2]);
+pub type Column<T> = (u32, [T; 2]);
 
 pub struct Unequal {
     weights: Vec<f64>,
@@ -51,6 +51,17 @@ impl Weights {
             }
         }
         Weights::Unequal(columns.into(), Arc::new(Unequal { weights, total, possible }))
+    }
+
+    /// The alias table with an outcome in place of each position, which saves a draw from looking it up.
+    /// No weight may be 0.
+    pub fn columns_of<T: Copy>(&self, outcomes: &[T]) -> Box<[Column<T>]> {
+        match self {
+            Weights::Equal(_) => outcomes.iter().map(|&outcome| (u32::MAX, [outcome; 2])).collect(),
+            Weights::Unequal(columns, _) => {
+                columns.iter().map(|&(cut, sides)| (cut, sides.map(|side| outcomes[side as usize]))).collect()
+            }
+        }
     }
 
     fn len(&self) -> usize {
@@ -108,15 +119,34 @@ impl Chance {
         {
             return taken;
         }
-        let random = u128::from(self.generator.next_u64());
         match weights {
-            Weights::Equal(count) => ((random * *count as u128) >> 64) as usize,
-            Weights::Unequal(columns, _) => {
-                let scaled = random * columns.len() as u128;
-                let column = columns.get((scaled >> 64) as usize);
-                column.map_or(0, |(cut, sides)| sides[usize::from((scaled >> 32) as u32 >= *cut)] as usize)
-            }
+            Weights::Equal(count) => self.throw(*count).0,
+            Weights::Unequal(columns, _) => self.hit(columns).unwrap_or(0) as usize,
         }
+    }
+
+    /// The same, among the outcomes that were given to [`Weights::columns_of`].
+    #[inline(always)]
+    pub fn pick_outcome<T: Copy>(&mut self, weights: &Weights, columns: &[Column<T>]) -> Option<T> {
+        if self.script.is_some()
+            && let Some(taken) = self.scripted_pick(weights)
+        {
+            return columns.get(taken).map(|&(_, [own, _])| own);
+        }
+        self.hit(columns)
+    }
+
+    /// One of so many columns, and a height in it.
+    #[inline(always)]
+    fn throw(&mut self, columns: usize) -> (usize, u32) {
+        let scaled = u128::from(self.generator.next_u64()) * columns as u128;
+        ((scaled >> 64) as usize, (scaled >> 32) as u32)
+    }
+
+    #[inline(always)]
+    fn hit<T: Copy>(&mut self, columns: &[Column<T>]) -> Option<T> {
+        let (column, height) = self.throw(columns.len());
+        columns.get(column).map(|(cut, sides)| sides[usize::from(height >= *cut)])
     }
 
     #[cold]

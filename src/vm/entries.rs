@@ -90,14 +90,18 @@ impl Entries {
     /// The key has been hashed, so it is not too large to compare.
     #[inline(always)]
     pub fn find(&self, heap: &Heap, hash: u64, args: &[Word]) -> Option<usize> {
-        self.search(hash, |cells| {
-            for (column, &arg) in args[..self.key_width].iter().enumerate() {
-                if cells[column] != arg && !heap.identical(cells[column], arg).unwrap_or(false) {
-                    return false;
+        self.search(
+            hash,
+            #[inline(always)]
+            |cells| {
+                for (column, &arg) in args[..self.key_width].iter().enumerate() {
+                    if cells[column] != arg && !heap.identical(cells[column], arg).unwrap_or(false) {
+                        return false;
+                    }
                 }
-            }
-            true
-        })
+                true
+            },
+        )
     }
 
     /// The entry that settles a call: there is one if the call's key is ground and has been stored.

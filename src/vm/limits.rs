@@ -49,7 +49,10 @@ impl Interrupt {
 
     /// Lets queries run again.
     pub fn clear(&self) {
-        self.0.store(0, Relaxed);
+        // A needless write would slow any thread whose own flag shares this one's cache line.
+        if self.is_raised() {
+            self.0.store(0, Relaxed);
+        }
     }
 
     /// Whether it has been raised since it was last cleared.

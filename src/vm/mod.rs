@@ -37,7 +37,7 @@ mod watch;
 use std::sync::Arc;
 
 pub use apply::MOST_ARGUMENTS;
-pub use chance::{Chance, Weights};
+pub use chance::{Chance, Column, Weights};
 use choices::{Choice, Choices};
 pub use collect::{Collector, Moment, Parts};
 pub use cursor::Threaded;

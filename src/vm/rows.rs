@@ -87,16 +87,19 @@ impl Frame<'_> {
     #[inline(always)]
     pub fn consult(self, heap: &mut Heap, table: &Entries, args: &[Operand]) -> Result<Verdict> {
         let (key, value) = args.split_at(table.key_width);
-        let (mut words, mut hash) = ([Word::NULL; 4], 0);
-        let Some(words) = words.get_mut(..key.len()) else { return Ok(Verdict::Unknown) };
-        for position in 0..words.len() {
-            words[position] = self.value(key[position], heap);
-            if !words[position].is_atomic() {
-                return Ok(Verdict::Unknown);
-            }
-            hash = mix(hash, words[position]);
-        }
-        let Some(row) = table.find(heap, hash, words) else { return Ok(Verdict::Missing) };
+        // Each width gets code of its own, with no loops in it.
+        let found = match *key {
+            [a] => self.find_entry(heap, table, [a]),
+            [a, b] => self.find_entry(heap, table, [a, b]),
+            [a, b, c] => self.find_entry(heap, table, [a, b, c]),
+            [a, b, c, d] => self.find_entry(heap, table, [a, b, c, d]),
+            [] => self.find_entry(heap, table, []),
+            _ => Err(Verdict::Unknown),
+        };
+        let row = match found {
+            Ok(row) => row,
+            Err(verdict) => return Ok(verdict),
+        };
         let holds = match (table.last_and_status(row), value) {
             ((_, Word::FALSE), _) => false,
             (_, []) => true,
@@ -106,6 +109,24 @@ impl Frame<'_> {
             }
         };
         Ok(if holds { Verdict::Holds } else { Verdict::Denied })
+    }
+
+    #[inline(always)]
+    fn find_entry<const N: usize>(
+        self,
+        heap: &mut Heap,
+        table: &Entries,
+        key: [Operand; N],
+    ) -> std::result::Result<usize, Verdict> {
+        let (mut words, mut hash) = ([Word::NULL; N], 0);
+        for position in 0..N {
+            words[position] = self.value(key[position], heap);
+            if !words[position].is_atomic() {
+                return Err(Verdict::Unknown);
+            }
+            hash = mix(hash, words[position]);
+        }
+        table.search(hash, |cells| cells.first_chunk() == Some(&words)).ok_or(Verdict::Missing)
     }
 
     /// Stores an entry if its arguments need no freezing.
@@ -118,8 +139,26 @@ impl Frame<'_> {
         args: &[Operand],
         holds: bool,
     ) -> Result<Verdict> {
-        let mut words = [Word::NULL; 6];
-        let Some(words) = words.get_mut(..args.len()) else { return Ok(Verdict::Unknown) };
+        match *args {
+            [_] => self.store_in(&mut [Word::NULL; 1], heap, state, task, args, holds),
+            [_, _] => self.store_in(&mut [Word::NULL; 2], heap, state, task, args, holds),
+            _ => match [Word::NULL; 6].get_mut(..args.len()) {
+                Some(words) => self.store_in(words, heap, state, task, args, holds),
+                None => Ok(Verdict::Unknown),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn store_in(
+        self,
+        words: &mut [Word],
+        heap: &mut Heap,
+        state: &mut State,
+        task: u32,
+        args: &[Operand],
+        holds: bool,
+    ) -> Result<Verdict> {
         for position in 0..words.len() {
             words[position] = self.value(args[position], heap);
             if !words[position].is_settled() {
