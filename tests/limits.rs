@@ -22,6 +22,8 @@ Nested 0 a.
 Nested ?n [?inner]: [Nested @(- ?n 1) ?inner]
 Depth 0 0.
 Depth ?n ?depth: [Depth @(- ?n 1) ?below] [set ?depth = ?below + 1]
+[predicate] Wrapped 0 ?n: [Between 1 1000 ?n]
+Wrapped (> ?depth 0) ?n: [Wrapped @(- ?depth 1) ?m] [set ?n = ?m + 0]
 Loop 0 ?.
 Loop ?n ?: [inc Rounds] [now [Holds 1]] [Loop @(- ?n 1) [?n [?n]]]
 
@@ -271,6 +273,23 @@ fn going_through_a_long_list_counts_as_steps() {
     for search in ["[Member a ?list]", "[FastMember a ?list]", "[Nth ?list ? a]", "[Sorted ?list []]"] {
         let query = format!("[Numbers ?list] [Between 1 100 ?] {search}");
         assert_eq!(error(&mut engine, &query).kind, ErrorKind::StepLimit, "{search}");
+    }
+}
+
+#[test]
+fn returning_through_deep_calls_counts_as_steps() {
+    let query = "[Wrapped 5000 ?n] [> ?n 1000]";
+    assert_eq!(error(&mut engine(BRIEF), query).kind, ErrorKind::StepLimit);
+}
+
+#[test]
+fn matching_large_values_counts_as_steps() {
+    let mut engine = engine(BRIEF);
+    for values in ["[Numbers ?a] [Numbers ?b]", "[Doubled 14 ?a] [Doubled 14 ?b]"] {
+        for test in ["[= ?a ?b] [Fail]", "[Different ?a ?b]", "[Member ?a [?b]] [Fail]"] {
+            let query = format!("{values} [Between 1 100 ?] {test}");
+            assert_eq!(error(&mut engine, &query).kind, ErrorKind::StepLimit, "{query}");
+        }
     }
 }
 

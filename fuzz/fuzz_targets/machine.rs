@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use libfuzzer_sys::arbitrary::{Result, Unstructured};
+use libfuzzer_sys::arbitrary::{Arbitrary, Result, Unstructured};
 
 /// Each task's name and how many arguments it takes.
 const TASKS: [(&str, usize); 5] = [("A", 0), ("B", 1), ("C", 2), ("D", 2), ("E", 3)];
@@ -96,31 +96,36 @@ impl Writer<'_> {
     }
 }
 
-fn run(mut writer: Writer) -> Result<()> {
-    let query = format!("[= 1 1] {}", writer.body()?);
-    let mut program = INITIALLY.to_owned();
-    while !writer.0.is_empty() {
-        program += &writer.method()?;
-    }
-    // The program is shown if the target then panics.
-    std::panic::set_hook(Box::new({
-        let case = format!("{program}\n# ask: {query}");
-        move |panic| {
-            eprintln!("{case}\n{panic}");
-            std::process::abort();
+struct Case {
+    program: String,
+    query: String,
+}
+
+impl<'b> Arbitrary<'b> for Case {
+    fn arbitrary(bytes: &mut Unstructured<'b>) -> Result<Case> {
+        let mut writer = Writer(Unstructured::new(bytes.bytes(bytes.len())?));
+        let query = format!("[= 1 1] {}", writer.body()?);
+        let mut program = INITIALLY.to_owned();
+        while !writer.0.is_empty() {
+            program += &writer.method()?;
         }
-    }));
-    let Some(mut engine) = quickstep_fuzz::load(&[("main.step", &program)]) else { return Ok(()) };
-    quickstep_fuzz::run(&mut engine, &query);
-    engine.solutions(&query).take(5).for_each(drop);
+        Ok(Case { program, query })
+    }
+}
+
+/// What `cargo fuzz` shows of a find.
+impl std::fmt::Debug for Case {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}\n# ask: {}", self.program, self.query)
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|case: Case| {
+    let Some(mut engine) = quickstep_fuzz::load(&[("main.step", &case.program)]) else { return };
+    quickstep_fuzz::run(&mut engine, &case.query);
+    engine.solutions(&case.query).take(5).for_each(drop);
     if let Ok(json) = engine.save() {
         engine.load_save(&json).expect("a state that was saved can be restored");
     }
     quickstep_fuzz::run(&mut engine, "[A]");
-    Ok(())
-}
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // Running out of bytes only means that there is no program to try.
-    let _ = run(Writer(Unstructured::new(bytes)));
 });

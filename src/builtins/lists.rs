@@ -66,6 +66,7 @@ fn member(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
         _ => item == element || item.is_ref() || element.is_ref(),
     };
     let mut view = heap.view(list);
+    view.pass_others(item);
     let found = view.find(might_match);
     m.meter.spend(view.passed());
     let Some(element) = found else { return Ok(false) };
@@ -86,7 +87,8 @@ pub(super) fn fast_member(m: &mut Machine, item: Word, list: Word, cursor: Word)
 
 fn position(m: &mut Machine, list: Word, item: Word) -> Result<Option<usize>> {
     let mut view = m.heap.view(list);
-    for (position, element) in view.by_ref().enumerate() {
+    view.pass_others(item);
+    for (position, element) in (view.passed()..).zip(view.by_ref()) {
         if m.heap.identical(element, item)? {
             m.meter.spend(position);
             return Ok(Some(position));

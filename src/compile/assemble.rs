@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::op::Usage;
-use super::{BACKTRACK, Compiler, Instr, Label, Operand, Operands, Plan, Referrer, Site, Slot};
+use super::{BACKTRACK, Compiler, Instr, Label, Operand, OperandNames, Operands, Plan, Referrer, Site, Slot};
 use crate::diagnostic::Span;
 use crate::fault::{Fault, Result};
+use crate::program::Pattern;
+use crate::term::Word;
 
 /// Labels from here up are local, until the code is placed.
 const LOCAL: Label = 1 << 31;
@@ -21,11 +23,14 @@ pub struct Assembler<'c, 'a> {
     /// Each variable's slot, once it has a value.
     pub slots: Vec<Option<Slot>>,
     pub usage: Usage,
+    /// The names of the method's own variables.
+    pub names: Vec<Word>,
     /// The label that this code is going to take the place of.
     pub stub: Label,
     /// Stubs to turn into jumps to local labels.
     pub bridges: Vec<(Label, Label)>,
     instrs: Vec<(Instr, Span)>,
+    operand_names: Vec<(usize, OperandNames)>,
     locals: Vec<usize>,
     first_arm: usize,
     next_slot: usize,
@@ -42,6 +47,8 @@ impl<'c, 'a> Assembler<'c, 'a> {
             stub: BACKTRACK,
             bridges: Vec::new(),
             instrs: Vec::new(),
+            names: Vec::new(),
+            operand_names: Vec::new(),
             locals: Vec::new(),
             first_arm: compiler.code.arms.len(),
             next_slot: plan.first_free_slot,
@@ -53,6 +60,15 @@ impl<'c, 'a> Assembler<'c, 'a> {
 
     pub fn emit(&mut self, instr: Instr) {
         self.instrs.push((instr, self.span));
+    }
+
+    /// Notes the author's names for the operands of the instruction that is emitted next.
+    pub fn name_operands(&mut self, operands: &[Pattern; 2]) {
+        let named = |operand: &Pattern| {
+            let var = operand.as_var()?;
+            self.slots[var].zip(self.names.get(var).copied().filter(|name| name.is_symbol()))
+        };
+        self.operand_names.push((self.instrs.len(), operands.each_ref().map(named)));
     }
 
     pub fn slot(&mut self) -> Slot {
@@ -127,6 +143,8 @@ impl<'c, 'a> Assembler<'c, 'a> {
             settle(&mut to);
             code.instrs[bridge as usize] = Instr::Jump { to }.into();
         }
+        code.operand_names
+            .extend(self.operand_names.into_iter().map(|(offset, names)| ((start + offset) as Label, names)));
         for (mut instr, span) in self.instrs {
             instr.each_label(settle);
             if let Some(size) = instr.frame_size() {

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::effects::Summary;
 use super::plan::{Plan, Version};
 use super::select::Job;
-use super::{Column, Instr, Label, Operand};
+use super::{Column, Instr, Label, Operand, Slot};
 use crate::diagnostic::Span;
 use crate::program::{NOWHERE, Task, TaskId};
 use crate::term::Word;
@@ -44,6 +44,8 @@ pub struct Site {
     pub plan: Option<u32>,
 }
 
+pub type OperandNames = [Option<(Slot, Word)>; 2];
+
 /// Something that jumps to a stub, and should jump to the real code once there is some.
 #[derive(Clone, Copy)]
 pub enum Referrer {
@@ -68,6 +70,8 @@ pub struct Code {
     pub instrs: Vec<Threaded>,
     pub sites: Vec<Site>,
     pub operands: Vec<Operand>,
+    /// By the address of some arithmetic, the slots and names of its variables, for its errors.
+    pub operand_names: HashMap<Label, OperandNames>,
     pub tokens: Vec<Word>,
     /// Compound terms in the store.
     pub constants: Vec<Word>,
@@ -93,6 +97,7 @@ impl Code {
             sites: vec![Site { span: NOWHERE, plan: None }; instrs.len()],
             instrs,
             operands: Vec::new(),
+            operand_names: HashMap::new(),
             tokens: Vec::new(),
             constants: Vec::new(),
             arms: Vec::new(),

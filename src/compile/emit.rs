@@ -112,6 +112,9 @@ impl Assembler<'_, '_> {
                 Instr::Collect { collector: self.value(collector), value: self.value(value) }
             }
         };
+        if let Op::Compare(_, operands) | Op::Compute(_, _, operands) = &step.op {
+            self.name_operands(operands);
+        }
         self.emit(instr);
     }
 

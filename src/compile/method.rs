@@ -158,6 +158,7 @@ impl Assembler<'_, '_> {
         }
         let (steps, variables) = (x.steps, x.variables);
         self.span = method.span;
+        self.names.clone_from(&method.variables);
         self.begin(variables, &given, &steps, &owed);
         self.attempt(&steps, &owed, otherwise);
     }

@@ -18,6 +18,18 @@ impl ListView<'_> {
     pub fn passed(&self) -> usize {
         self.heap.size() + 1 - self.allowed
     }
+
+    /// Hurries past the elements of a tuple that are plainly not this resolved item.
+    #[inline(always)]
+    pub fn pass_others(&mut self, item: Word) {
+        if self.rest.is(Tag::Tuple) && item.is_atomic() {
+            let count =
+                self.heap.cells(self.rest).take_while(|&cell| cell != item && cell.is_atomic()).count();
+            self.rest =
+                Word::pointer(Tag::Tuple, self.rest.address() + count as i32, self.rest.len() - count);
+            self.allowed -= count;
+        }
+    }
 }
 
 impl Iterator for ListView<'_> {

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::frame::Frame;
+use super::limits::STEP;
 use crate::builtins::{self, Builtin};
 use crate::compile::{BACKTRACK, FIRST_ARGUMENT, Layer, Link, Operands, Slot, Version};
 use crate::fault::{Fault, Result, counted};
@@ -49,7 +50,7 @@ impl Machine {
         }
         let live = base + usize::from(FIRST_ARGUMENT) + call.len();
         (self.pc, self.fp, self.mark, self.arguments) = (target as usize, base, self.heap.trail.len(), call);
-        self.meter.fuel -= 1;
+        self.meter.fuel -= STEP;
         Ok((self.meter.fuel < 0).then_some(live))
     }
 

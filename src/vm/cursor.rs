@@ -121,7 +121,19 @@ macro_rules! aside {
 
 /// Does work that may meet a fault, in a function that gives its verdict in a register. A result that came
 /// back through memory would stop the optimiser from making a jump of the call that follows.
+///
+/// The instruction may be started again first, so it must have changed nothing yet.
 macro_rules! judge {
+    ($cursor:ident, $($work:tt)*) => {{
+        if $cursor.is_due_back() {
+            return $cursor.stop(Exit::Next);
+        }
+        super::cursor::judge_at_once!($cursor, $($work)*)
+    }};
+}
+
+/// The same, for an instruction that has begun its work, and has asked [`Cursor::is_due_back`] itself.
+macro_rules! judge_at_once {
     ($cursor:ident, $instr:pat, |$m:ident, $frame:ident| $work:expr) => {{
         #[inline(never)]
         fn judge($m: &mut Machine, instr: &Instr, $frame: Frame) -> Verdict {
@@ -133,17 +145,12 @@ macro_rules! judge {
             }
             result.map_or_else(|fault| $m.keep_fault(fault), Verdict::from)
         }
-        // Should a compiler make a call after all, going back to the loop now and then bounds the depth.
-        $cursor.m.judged = $cursor.m.judged.wrapping_add(1);
-        if $cursor.m.judged == 0 {
-            return $cursor.stop(Exit::Next);
-        }
         let instr = $cursor.instr();
         judge($cursor.m, instr, $cursor.frame)
     }};
 }
 
-pub(super) use {aside, instructions, judge, version};
+pub(super) use {aside, instructions, judge, judge_at_once, version};
 
 /// How some work turned out.
 #[derive(Clone, Copy)]
@@ -251,6 +258,13 @@ impl<'m> Cursor<'m> {
     pub fn jump(mut self, label: Label) -> Exit {
         self.point_at(label);
         self.run()
+    }
+
+    /// Should a compiler make calls of the jumps after all, going back to the loop now and then bounds the depth.
+    #[inline(always)]
+    pub fn is_due_back(&mut self) -> bool {
+        self.m.judged = self.m.judged.wrapping_add(1);
+        self.m.judged == 0
     }
 
     /// Leaves the registers in the machine, for code that has no cursor.

@@ -78,6 +78,9 @@ instructions! {
     },
 
     Unify { a, b, fail } => |c| {
+        if c.is_due_back() {
+            return c.stop(Exit::Next);
+        }
         match c.m.heap.begin_unifying(c.get(a), c.get(b)) {
             Some(unifies) => c.require(unifies, fail),
             None => aside!(c, unify_pending),

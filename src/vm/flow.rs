@@ -6,6 +6,7 @@ use super::Machine;
 use super::choices::Choice;
 use super::cursor::{Cursor, Exit, Pc, Verdict, aside};
 use super::frame::Frame;
+use super::limits::STEP;
 use crate::compile::{BACKTRACK, EXHAUSTED, FIRST_ARGUMENT, INLINE_ARGUMENTS, Label, Operands, Slot};
 use crate::term::{Tag, WINDOW, Word};
 
@@ -91,7 +92,7 @@ impl<'m> Cursor<'m> {
     #[inline(always)]
     pub fn burn_fuel(&mut self, live: usize) -> bool {
         self.m.mark = self.m.heap.trail.len();
-        self.m.meter.fuel -= 1;
+        self.m.meter.fuel -= STEP;
         if self.m.meter.fuel < 0 {
             cold_path();
             self.m.meter.live = live;
@@ -147,6 +148,8 @@ impl<'m> Cursor<'m> {
     pub fn leave(mut self) -> Exit {
         let (address, fp) = self.frame.link();
         let Some(frame) = self.frame_at(fp) else { return self.grow_stack(fp) };
+        // Each retry may return through the same deep chain of calls again.
+        self.m.meter.spend(1);
         (self.fp, self.frame) = (fp, frame);
         self.jump(address as Label)
     }

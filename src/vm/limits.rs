@@ -9,6 +9,8 @@ use crate::fault::{ErrorKind, Fault, Result};
 
 /// How many steps may pass between looks at the limits.
 const SLICE: u64 = 256;
+/// The fuel that a call or a retry burns. A return, or an element that a built-in goes through, burns 1.
+pub(super) const STEP: i64 = 8;
 /// The garbage that may gather before a collection, at the least. It is about what the cache holds.
 const NURSERY_BYTES: usize = 1 << 20;
 /// Addresses have 31 bits, and a collection needs room to spare.
@@ -76,8 +78,8 @@ pub struct Meter {
     pub interrupt: Interrupt,
     /// Counts down; the machine looks up when it goes below zero.
     pub(super) fuel: i64,
-    /// What the steps taken will be when the fuel is at zero.
-    steps_at_empty: u64,
+    /// How much fuel will have been burnt when it is at zero.
+    burnt_at_empty: u64,
     pause_at: Option<u64>,
     /// The program's own limits on steps: for this query, and for later ones.
     search_limit: Option<u64>,
@@ -92,17 +94,23 @@ pub struct Meter {
 
 impl Meter {
     pub(super) fn begin(&mut self, live: usize) {
-        (self.fuel, self.steps_at_empty, self.live, self.search_limit) =
+        (self.fuel, self.burnt_at_empty, self.live, self.search_limit) =
             (0, 0, live, self.default_search_limit);
     }
 
     fn steps(&self) -> u64 {
-        self.steps_at_empty.saturating_add_signed(-self.fuel)
+        self.burnt_at_empty.saturating_add_signed(-self.fuel) / STEP as u64
+    }
+
+    fn fill(&mut self, steps: u64) {
+        let fuel = steps as i64 * STEP;
+        (self.burnt_at_empty, self.fuel) =
+            (self.burnt_at_empty.saturating_add_signed(fuel - self.fuel), fuel);
     }
 
     /// Makes the machine look up at its next step.
     fn drain(&mut self) {
-        (self.steps_at_empty, self.fuel) = (self.steps(), 0);
+        self.fill(0);
     }
 
     pub(super) fn pause_after(&mut self, steps: Option<u64>) {
@@ -117,7 +125,7 @@ impl Meter {
     /// Counts the work of a built-in that goes through many elements.
     #[inline]
     pub fn spend(&mut self, elements: usize) {
-        self.fuel -= (elements / 8) as i64;
+        self.fuel -= elements as i64;
     }
 
     pub fn max_memory(&self) -> usize {
@@ -219,8 +227,8 @@ impl Machine {
             return Err(Fault::of(ErrorKind::StepLimit, format!("the limit of {limit} steps was reached")));
         }
         let until_pause = meter.pause_at.map_or(SLICE, |at| at.saturating_sub(steps));
-        let fuel = (SLICE.min(until_pause).saturating_sub(1)).min(limit - steps);
-        (meter.fuel, meter.steps_at_empty, meter.is_refuelling) = (fuel as i64, steps + fuel, false);
+        meter.fill((SLICE.min(until_pause).saturating_sub(1)).min(limit - steps));
+        meter.is_refuelling = false;
         Ok((until_pause == 0).then_some(Halt::Paused))
     }
 }

@@ -11,6 +11,7 @@
 //! Invariant: the random generator is never rewound. If it were, a retry would roll the same dice again.
 
 mod apply;
+mod arithmetic;
 mod aside;
 mod chance;
 mod choices;
@@ -20,10 +21,13 @@ mod dispatch;
 mod entries;
 mod facts;
 mod flow;
+mod fluents;
 mod frame;
 mod gc;
+mod globals;
 mod limits;
 mod matching;
+mod native;
 mod output;
 mod record;
 mod rows;

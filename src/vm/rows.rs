@@ -1,14 +1,11 @@
-//! The instructions that search rows and entries.
+//! The instructions that search rows.
 
 use std::hint::cold_path;
 
-use super::cursor::Verdict;
-use super::entries::Entries;
 use super::frame::Frame;
-use super::{Facts, RowKey, State};
-use crate::compile::{Column, Filter, Operand, Slot};
-use crate::fault::Result;
-use crate::term::{Heap, Word, mix};
+use super::{Facts, RowKey};
+use crate::compile::{Column, Filter, Slot};
+use crate::term::{Heap, Word};
 
 /// A cursor over rows holds the next position in this many bits, and the end above them.
 const POSITION_BITS: usize = 30;
@@ -82,89 +79,5 @@ impl Frame<'_> {
             heap.undo_to(mark);
         }
         false
-    }
-
-    #[inline(always)]
-    pub fn consult(self, heap: &mut Heap, table: &Entries, args: &[Operand]) -> Result<Verdict> {
-        let (key, value) = args.split_at(table.key_width);
-        // Each width gets code of its own, with no loops in it.
-        let found = match *key {
-            [a] => self.find_entry(heap, table, [a]),
-            [a, b] => self.find_entry(heap, table, [a, b]),
-            [a, b, c] => self.find_entry(heap, table, [a, b, c]),
-            [a, b, c, d] => self.find_entry(heap, table, [a, b, c, d]),
-            [] => self.find_entry(heap, table, []),
-            _ => Err(Verdict::Unknown),
-        };
-        let row = match found {
-            Ok(row) => row,
-            Err(verdict) => return Ok(verdict),
-        };
-        let holds = match (table.last_and_status(row), value) {
-            ((_, Word::FALSE), _) => false,
-            (_, []) => true,
-            ((last, _), &[value, ..]) => {
-                let last = heap.thaw(last);
-                self.match_cell(heap, value, last)?
-            }
-        };
-        Ok(if holds { Verdict::Holds } else { Verdict::Denied })
-    }
-
-    #[inline(always)]
-    fn find_entry<const N: usize>(
-        self,
-        heap: &mut Heap,
-        table: &Entries,
-        key: [Operand; N],
-    ) -> std::result::Result<usize, Verdict> {
-        let (mut words, mut hash) = ([Word::NULL; N], 0);
-        for position in 0..N {
-            words[position] = self.value(key[position], heap);
-            if !words[position].is_atomic() {
-                return Err(Verdict::Unknown);
-            }
-            hash = mix(hash, words[position]);
-        }
-        table.search(hash, |cells| cells.first_chunk() == Some(&words)).ok_or(Verdict::Missing)
-    }
-
-    /// Stores an entry if its arguments need no freezing.
-    #[inline(always)]
-    pub fn store_entry(
-        self,
-        heap: &mut Heap,
-        state: &mut State,
-        task: u32,
-        args: &[Operand],
-        holds: bool,
-    ) -> Result<Verdict> {
-        match *args {
-            [_] => self.store_in(&mut [Word::NULL; 1], heap, state, task, args, holds),
-            [_, _] => self.store_in(&mut [Word::NULL; 2], heap, state, task, args, holds),
-            _ => match [Word::NULL; 6].get_mut(..args.len()) {
-                Some(words) => self.store_in(words, heap, state, task, args, holds),
-                None => Ok(Verdict::Unknown),
-            },
-        }
-    }
-
-    #[inline(always)]
-    fn store_in(
-        self,
-        words: &mut [Word],
-        heap: &mut Heap,
-        state: &mut State,
-        task: u32,
-        args: &[Operand],
-        holds: bool,
-    ) -> Result<Verdict> {
-        for position in 0..words.len() {
-            words[position] = self.value(args[position], heap);
-            if !words[position].is_settled() {
-                return Ok(Verdict::Unknown);
-            }
-        }
-        state.now(heap, task as usize, words, holds).map(|()| Verdict::Holds)
     }
 }

@@ -1,7 +1,7 @@
 //! Errors at run time, and the reasons given when a query has no solution.
 
 cases! {
-    undefined_task: "Greet ?who: Hello, ?who." => "Gret ann";
+    undefined_task: "Greet ?who: Hello, ?who." => "Gret ann", "Feast ann";
     capitalised_word: "Greet ?who: Hello, ?who." => "Greet Ann";
     wrong_number_of_arguments: "Greet ?who: Hello, ?who." => "Greet old tom", "Length [a]";
     chain_of_calls: "Main: [Pay ann ale] Thanks.\nPay ?who ?price: [set ?left = 10 - ?price] ?who has ?left." => "Main";

@@ -1,0 +1,46 @@
+//! Arithmetic in full: on floats too wide for a word, and on what is no number at all.
+
+use super::Machine;
+use crate::compile::{Comparison, Label};
+use crate::fault::{Fault, Result};
+use crate::syntax::ast::Operator;
+use crate::term::Word;
+
+impl Machine {
+    #[inline(always)]
+    pub fn compute(&mut self, a: Word, operator: Operator, b: Word) -> Result<Word> {
+        match (self.symbols.as_number(a), self.symbols.as_number(b)) {
+            (Some(a), Some(b)) => self.symbols.number(a.apply(operator, b)?),
+            _ => Err(self.not_numbers([a, b])),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn compare(&self, a: Word, test: Comparison, b: Word) -> Result<bool> {
+        match (self.symbols.as_number(a), self.symbols.as_number(b)) {
+            (Some(a), Some(b)) => Ok(test.accepts(a.compare(b))),
+            _ => Err(self.not_numbers([a, b])),
+        }
+    }
+
+    #[cold]
+    fn not_numbers(&self, operands: [Word; 2]) -> Fault {
+        let odd = operands
+            .into_iter()
+            .find(|&operand| self.symbols.as_number(operand).is_none())
+            .unwrap_or(Word::NULL);
+        Fault::new(format!("arithmetic and comparison need numbers, but got {}", self.describe(odd)))
+    }
+
+    /// If the instruction just passed needed a number from a variable that has no value, says which.
+    pub(super) fn naming_unbound(&mut self, fault: Fault) -> Fault {
+        let operands = self.code.operand_names.get(&(self.pc as Label - 1)).copied().unwrap_or_default();
+        match operands.into_iter().flatten().find(|&(slot, _)| self.value(slot).is_ref()) {
+            Some((_, name)) => fault.help(format!(
+                "nothing has given `?{}` a value by this point",
+                self.symbols.as_str(name).unwrap_or_default()
+            )),
+            None => fault,
+        }
+    }
+}
