@@ -63,6 +63,12 @@ fn exports(library: &'static Dir) -> impl Iterator<Item = &'static str> {
     )
 }
 
+/// The standard library that exports a task, or else one whose name differs from it only in case.
+pub fn nearest_exporter_of(task: &str) -> Option<String> {
+    let has_alike = |library: &&'static Dir| exports(library).any(|export| export.eq_ignore_ascii_case(task));
+    exporter_of(task).or_else(|| STDLIB.dirs().find(has_alike).map(name))
+}
+
 /// The standard library that exports a task.
 pub fn exporter_of(task: &str) -> Option<String> {
     STDLIB.dirs().find(|library| exports(library).any(|export| export == task)).map(name)

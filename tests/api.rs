@@ -68,7 +68,8 @@ fn typed_values_go_in_and_come_out_unchanged() {
 fn a_value_that_step_cannot_hold_is_an_error() {
     let mut engine = engine(COUNTING);
     let deep = (0..1000).fold(Value::Null, |inner, _| Value::List(vec![inner]));
-    for value in [Value::Int(i64::MAX), Value::Unbound, deep] {
+    let twice = Value::Structure(vec![("a".into(), 1.into()), ("a".into(), 2.into())]);
+    for value in [Value::Int(i64::MAX), Value::Unbound, deep, twice] {
         assert!(engine.set_global("Count", value).is_err());
         assert_eq!(count(&engine), Value::Int(0));
     }
@@ -124,6 +125,29 @@ fn a_paused_query_that_is_given_up_leaves_no_mark() {
     engine.start("Tick 1000000").unwrap();
     assert_eq!(engine.resume(1000).unwrap(), Progress::Paused);
     assert_eq!(text(&mut engine, "Write Count"), "0");
+    assert!(engine.resume(1000).unwrap_err().message().contains("no query to resume"));
+}
+
+#[test]
+fn unwrapping_an_error_shows_its_report() {
+    let error = loader("Main: ]").load().unwrap_err();
+    assert!(format!("{error:?}").starts_with("Load\nerror: this `]` closes nothing\n  ┌─ game.step:1:7"));
+}
+
+#[test]
+fn a_value_gives_what_it_holds_and_nothing_else() {
+    let solution = engine("").run(r#"[= [?n ?x ?word ?text] [2 0.5 ale "old ale"]]"#).unwrap().unwrap();
+    let views: Vec<_> =
+        solution.bindings.iter().map(|(_, it)| (it.as_i64(), it.as_f64(), it.as_str())).collect();
+    assert_eq!(
+        views,
+        [
+            (Some(2), Some(2.0), None),
+            (None, Some(0.5), None),
+            (None, None, Some("ale")),
+            (None, None, Some("old ale"))
+        ]
+    );
 }
 
 #[test]

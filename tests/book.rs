@@ -2,13 +2,13 @@
 //!
 //! A `step` block is a program, whose `# ask:` tests are run; `step,continued` adds to the one before.
 //! A `console` block holds `$ quickstep …` lines, each followed by all that it prints, where a line
-//! holding only `…` stands for any lines. With `QUICKSTEP_BLESS=1`, stale output is rewritten.
+//! holding only `…` stands for any lines, and one that begins `step> ` is typed. With `QUICKSTEP_BLESS=1`, stale output is rewritten.
 #![cfg(feature = "cli")]
 
 mod user;
 
 use std::fs;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,7 @@ use quickstep::{Limits, Loader, Source};
 use user::{assert_none, entries, finish, quickstep, repository};
 
 const ANY_LINES: &str = "…";
+const PROMPT: &str = "step> ";
 const HOW_TO_BLESS: &str = "if this is right, run `QUICKSTEP_BLESS=1 cargo test --test book`";
 
 struct Page {
@@ -103,21 +104,28 @@ fn check_command(command: &str, shown: &[String]) -> Result<(), (String, Option<
     let Some(arguments) = command.strip_prefix("$ quickstep") else {
         return Err((format!("expected `$ quickstep …`, found: {command}"), None));
     };
-    let printed = both_streams(arguments);
-    let (shown, printed) = (tidy(shown.iter().map(String::as_str)), tidy(printed.lines()));
+    let typed: Vec<_> = shown.iter().filter_map(|line| line.strip_prefix(PROMPT)).collect();
+    let printed = both_streams(arguments, &typed);
+    let shown = tidy(shown.iter().map(String::as_str).filter(|line| !line.starts_with(PROMPT)));
+    let printed = tidy(printed.lines());
     if fits(&shown, &printed) {
         return Ok(());
     }
     let has_error = |lines: &[&str]| lines.iter().any(|line| line.starts_with("error"));
-    let fresh = refreshed(&shown, &printed).filter(|_| has_error(&shown) || !has_error(&printed));
+    let fresh = refreshed(&shown, &printed)
+        .filter(|_| typed.is_empty() && (has_error(&shown) || !has_error(&printed)));
     let advice = if fresh.is_some() { HOW_TO_BLESS } else { "mend the example" };
     Err((format!("{command}\n{}\n({advice})", printed.join("\n")), fresh))
 }
 
 /// Standard output and standard error together, as a terminal shows them.
-fn both_streams(arguments: &str) -> String {
+fn both_streams(arguments: &str, typed: &[&str]) -> String {
+    let (input, mut keyboard) = std::io::pipe().unwrap();
+    typed.iter().for_each(|line| writeln!(keyboard, "{line}").unwrap());
+    drop(keyboard);
     let (mut reader, writer) = std::io::pipe().unwrap();
     let mut child = quickstep(repository(), arguments)
+        .stdin(input)
         .stdout(writer.try_clone().unwrap())
         .stderr(writer)
         .spawn()

@@ -100,7 +100,7 @@ fn assert_says(error: &Error, part: &str) {
 }
 
 fn load_error(loader: Loader) -> Error {
-    loader.load().err().expect("it does not load")
+    loader.load().unwrap_err()
 }
 
 fn numbered(count: usize, each: impl Fn(usize) -> String) -> String {

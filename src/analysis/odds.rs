@@ -180,11 +180,7 @@ impl Possibility {
 }
 
 pub(super) fn number(value: &Value) -> Option<f64> {
-    match *value {
-        Value::Int(n) => Some(n as f64),
-        Value::Float(x) if x.is_finite() => Some(x),
-        _ => None,
-    }
+    value.as_f64().filter(|x| x.is_finite())
 }
 
 fn likeliest_first(a: &Possibility, b: &Possibility) -> Ordering {

@@ -7,7 +7,7 @@ use crate::fault::ErrorKind;
 use crate::vm::Stop;
 
 /// Why loading or a query stopped. It displays as a report with source lines.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error {
     /// What sort of thing went wrong.
     pub kind: ErrorKind,
@@ -51,6 +51,13 @@ impl From<Stop> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+/// The report too, since this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}\n{self}", self.kind)
     }
 }
 

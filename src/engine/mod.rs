@@ -88,6 +88,19 @@ pub struct Engine {
     last: Option<(Request, Xoshiro256PlusPlus)>,
 }
 
+/// So that a game can derive `Debug` for whatever holds one. The insides would tell its reader nothing.
+macro_rules! opaque_debug {
+    ($($name:ident),*) => {$(
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+opaque_debug!(Engine, Loader, Program, Snapshot);
+
 impl Engine {
     fn new(machine: Machine, surroundings: Arc<Surroundings>, scope: ScopeId) -> Engine {
         Engine {
@@ -174,8 +187,13 @@ impl Engine {
         })
     }
 
-    /// Goes on with the query that was started, for about this many steps.
+    /// Goes on with the query that was started, for about this many steps. It is an error if that has ended.
     pub fn resume(&mut self, steps: u64) -> Result<Progress, Error> {
+        if self.running.is_none() {
+            return Err(Error::misuse(
+                "there is no query to resume: it has ended, or another use of the engine ended it",
+            ));
+        }
         self.advance(Some(steps))
     }
 

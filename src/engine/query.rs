@@ -178,7 +178,8 @@ impl Engine {
         })
     }
 
-    /// The standard libraries that export what a query names and nothing defines.
+    /// The standard libraries that export what a query names and nothing defines. A slip of case counts, so
+    /// that the error for `Npc` can offer `NPC`.
     fn libraries_for(&self, query: &Task) -> Vec<String> {
         let (defs, mut libraries) = (&self.machine.defs, Vec::new());
         query.rules[0].walk_patterns(&mut |pattern| {
@@ -187,7 +188,7 @@ impl Engine {
                 && !defs.globals[id].uses.has(Uses::ASSIGNED)
             {
                 libraries.extend(
-                    stdlib::exporter_of(&defs.globals[id].name)
+                    stdlib::nearest_exporter_of(&defs.globals[id].name)
                         .filter(|library| !libraries.contains(library)),
                 );
             }

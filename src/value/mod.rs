@@ -43,6 +43,21 @@ impl Value {
         features.iter().find(|(feature, _)| feature == name).map(|(_, value)| value)
     }
 
+    /// A word or a text.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::Word(text) | Value::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// An integer.
+    pub fn as_i64(&self) -> Option<i64> {
+        if let Value::Int(n) = *self { Some(n) } else { None }
+    }
+
+    /// A number of either kind.
+    pub fn as_f64(&self) -> Option<f64> {
+        if let Value::Float(x) = *self { Some(x) } else { self.as_i64().map(|n| n as f64) }
+    }
+
     /// The value that serde makes of a Rust one: a struct becomes a feature structure, and so on.
     pub fn from_typed(value: impl Serialize) -> serde_json::Result<Value> {
         serde_json::to_value(value).map(Value::from)
@@ -106,7 +121,7 @@ macro_rules! conversions {
     )*};
 }
 
-conversions! { i64 => Int, i32 => Int, f64 => Float, bool => Bool, &str => Word, String => Word, }
+conversions! { i64 => Int, i32 => Int, u32 => Int, f64 => Float, f32 => Float, bool => Bool, &str => Word, String => Word, }
 
 impl<T: Into<Value>> From<Vec<T>> for Value {
     fn from(items: Vec<T>) -> Value {

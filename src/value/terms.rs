@@ -1,5 +1,7 @@
 //! Between a host's values and the machine's terms.
 
+use hashbrown::HashSet;
+
 use super::Value;
 use crate::fault::{Fault, Result};
 use crate::term::{Budget, Notation, Number, Tag, Word};
@@ -83,6 +85,10 @@ impl Machine {
                     Ok((self.symbols.word(name), self.term_at_depth(value, depth + 1)?))
                 };
                 let features = features.iter().map(&mut feature).collect::<Result<Vec<_>>>()?;
+                let mut seen = HashSet::new();
+                if let Some(&(twice, _)) = features.iter().find(|&&(name, _)| !seen.insert(name)) {
+                    return Err(Fault::new(format!("the feature {} is given twice", self.describe(twice))));
+                }
                 self.heap.structure(&features, None)
             }
         })

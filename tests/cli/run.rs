@@ -22,6 +22,11 @@ fn with_no_query_it_runs_the_only_main_task_or_lists_them() {
 }
 
 #[test]
+fn a_library_task_in_the_wrong_case_is_pointed_out() {
+    Folder::empty().run("run -q 'Npc {}'").says(2, &["did you mean `NPC`"]);
+}
+
+#[test]
 fn queries_share_one_state_and_go_on_after_trouble() {
     let folder = Folder::of("initially: [set Gold = 0]\n[main] Earn: [inc Gold] ^Gold");
     assert_eq!(folder.run("run . -q Earn -q '[Earn] [Fail]' -q Earn").says(1, &[]).out, "1\n2\n");
