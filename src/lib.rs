@@ -49,5 +49,6 @@ pub use engine::{
 pub use fault::ErrorKind;
 pub use program::{Origin, TaskInfo};
 pub use stdlib::standard_libraries;
+pub use syntax::ANNOTATIONS;
 pub use value::Value;
 pub use vm::{Coverage, Event, Interrupt, Limits, MethodId, Observer, Port};

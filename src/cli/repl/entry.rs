@@ -1,25 +1,10 @@
 //! Telling what was typed: a command, a query or a definition, and whether it is finished.
 
+use quickstep::ANNOTATIONS;
+
 use super::scan::{Kind, Token, scan};
 use crate::cli::prompt::first_word;
 
-const ANNOTATIONS: [&str; 15] = [
-    "default",
-    "export",
-    "fallible",
-    "fluent",
-    "function",
-    "generator",
-    "main",
-    "meta",
-    "predicate",
-    "property",
-    "randomized",
-    "randomly",
-    "remembered",
-    "retriable",
-    "suffix",
-];
 const DECLARATIONS: [&str; 4] = ["fluent", "folder_structure", "predicate", "task"];
 const BLOCKS: [&str; 3] = ["firstOf", "randomly", "sequence"];
 const BRANCHES: [&str; 3] = ["else", "or", "then"];
