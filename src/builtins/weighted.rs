@@ -3,7 +3,10 @@
 //! Weighing a goal's solutions makes a table. If nothing but its arguments can change what the goal
 //! gives, the table is kept, under its place in the code and the values of its variables. A kept table draws exactly as a new one would.
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashTable};
+use smallvec::SmallVec;
 
 use super::Run::{Answers, Effect, Expand, Function, Step, Test};
 use super::{Builtin, builtin};
@@ -11,7 +14,7 @@ use crate::compile::{Effects, Expander, Op};
 use crate::fault::{Fault, Result};
 use crate::program::{Pattern, Traits};
 use crate::term::{Variables, Word, mix};
-use crate::vm::{Machine, Weights};
+use crate::vm::{Column, Machine, Weights};
 
 const MOST_ATTEMPTS: i64 = 1_000_000;
 
@@ -40,7 +43,7 @@ pub const ALL: &[Builtin] = &[
 pub const INTERNAL: &[Builtin] = &[
     builtin("FindTable site ?x…", Test(|m, key| m.weight_tables.find(&m.heap, key))),
     builtin("DrawFromKept site ?x…", Test(|m, key| Ok(m.weight_tables.find(&m.heap, key)? && draw(m, &[])?))),
-    builtin("FreeVariables ?variables", Function(|m, _| Ok(m.heap.list(&m.weight_tables.variables.met)))),
+    builtin("FreeVariables ?variables", Function(free_variables)),
     builtin("Weigh collector weight ?row owner", Effect(add_row)),
     builtin("Tabulate collector purpose ?goal site ?x…", Effect(tabulate)),
     builtin("DrawFromTable", Test(draw)),
@@ -66,23 +69,22 @@ enum Purpose {
 
 #[derive(Clone)]
 struct Table {
-    key: Box<[Word]>,
+    key: SmallVec<[Word; 7]>,
     has_addresses: bool,
     total: f64,
     weights: Weights,
-    /// The frozen values of the goal's variables in each solution.
-    rows: Vec<Word>,
+    /// What [`free_variables`] gave, as each solution left it.
+    rows: Box<[Column<Word>]>,
     /// The weight of each answer, by its spelling.
-    shares: HashMap<Vec<Word>, f64>,
+    shares: Option<Arc<HashMap<Vec<Word>, f64>>>,
 }
 
 #[derive(Clone, Default)]
 pub struct WeightTables {
-    kept: Vec<Table>,
-    by_key: HashTable<usize>,
+    kept: HashTable<Table>,
     /// The last table made, if it could not be kept.
     passing: Option<Table>,
-    /// The kept table that was last found or made.
+    /// The bucket of the kept table that was last found or made.
     found: Option<usize>,
     cells: usize,
     key: Vec<Word>,
@@ -102,32 +104,31 @@ fn hash(key: &[Word]) -> u64 {
 
 impl Table {
     fn cells(&self) -> usize {
-        32 + self.key.len() + 8 * self.rows.len()
+        32 + self.key.len() + 8 * self.rows.len() + 8 * self.shares.as_ref().map_or(0, |shares| shares.len())
     }
 }
 
 impl WeightTables {
     /// Spells a key, and looks for its table.
+    #[inline(always)]
     fn find(&mut self, heap: &crate::term::Heap, key: &[Word]) -> Result<bool> {
         self.key.clear();
         self.variables.clear();
         (self.variables.with_links, self.variables.with_addresses) = (true, true);
         for &part in key {
-            if part.is_atomic() {
-                self.key.push(part);
-            } else if part.is_ref() {
-                self.key.push(self.variables.number(part));
-            } else {
+            if part.is_compound() {
                 heap.spell(part, Some(&mut self.variables), &mut self.key)?;
+            } else {
+                self.key.push(if part.is_ref() { self.variables.number(part) } else { part });
             }
         }
-        self.found = self.by_key.find(hash(&self.key), |&table| *self.kept[table].key == self.key).copied();
+        self.found = self.kept.find_bucket_index(hash(&self.key), |table| *table.key == self.key);
         Ok(self.found.is_some())
     }
 
     fn current(&self) -> &Table {
         self.found
-            .map(|table| &self.kept[table])
+            .and_then(|bucket| self.kept.get_bucket(bucket))
             .or(self.passing.as_ref())
             .expect("a table is found or made before it is used")
     }
@@ -135,29 +136,24 @@ impl WeightTables {
     fn keep(&mut self, table: Table, most_cells: usize) {
         // Small tables are the cheapest to make again, and usually the most numerous.
         if self.cells > most_cells {
-            self.retain(|table| table.rows.len() >= 64);
+            self.retain(|table| table.cells() > 512);
             if self.cells > most_cells / 2 {
                 self.retain(|_| false);
             }
         }
         self.cells += table.cells();
-        self.by_key.insert_unique(hash(&table.key), self.kept.len(), |&table| hash(&self.kept[table].key));
-        self.found = Some(self.kept.len());
-        self.kept.push(table);
+        self.found =
+            Some(self.kept.insert_unique(hash(&table.key), table, |table| hash(&table.key)).bucket_index());
     }
 
     fn retain(&mut self, wanted: impl Fn(&Table) -> bool) {
-        let tables = std::mem::take(&mut self.kept);
-        self.by_key.clear();
-        self.cells = 0;
-        tables.into_iter().filter(wanted).for_each(|table| self.keep(table, usize::MAX));
+        self.kept.retain(|table| wanted(table));
+        self.cells = self.kept.iter().map(Table::cells).sum();
     }
 
     /// Drops the tables whose keys the collector is about to make wrong.
     pub fn forget_addresses(&mut self) {
-        if self.kept.iter().any(|table| table.has_addresses) {
-            self.retain(|table| !table.has_addresses);
-        }
+        self.retain(|table| !table.has_addresses);
         self.passing = None;
     }
 
@@ -167,16 +163,18 @@ impl WeightTables {
 
     pub fn each_root(&mut self, visit: &mut impl FnMut(&mut Word)) {
         for table in &mut self.kept {
-            table.rows.iter_mut().for_each(&mut *visit);
-            table.key.iter().filter(|word| word.is_atomic()).for_each(|&(mut word)| visit(&mut word));
+            table.rows.iter_mut().flat_map(|(_, sides)| sides).for_each(&mut *visit);
+            let spellings = table.shares.iter().flat_map(|shares| shares.keys()).flatten();
+            let words = table.key.iter().chain(spellings).filter(|word| word.is_atomic());
+            words.for_each(|&(mut word)| visit(&mut word));
         }
     }
 }
 
 /// Finds or makes the table of `[weight goal answer…]`, and then runs `using` on it.
 fn weigh(x: &mut Expander, purpose: Purpose, args: &[Pattern], using: &str, more: &[&Pattern]) {
-    let (site, variables) = (Pattern::count(x.compiler.code.new_site()), x.variables_of(args));
-    let key: Vec<_> = [&site].into_iter().chain(variables.parts()).collect();
+    let (site, variables) = (Pattern::count(x.compiler.code.new_site()), x.outer_variables_of(args));
+    let key: Vec<_> = [&site].into_iter().chain(&variables).collect();
     // Heads are weighed as a goal of `WeighHeads`, and what they read depends on their task.
     let is_known =
         args[1].parts().first().is_some_and(|callee| callee.as_atomic() != Some(super::named("WeighHeads")));
@@ -230,6 +228,14 @@ fn chance_of(x: &mut Expander, args: &[Pattern]) {
     weigh(x, Purpose::Shares, &[&weighed[..], &args[..1]].concat(), "TableShare", &[&args[1], &args[3]]);
 }
 
+/// A tuple of them or, since a table of plain words is far smaller, the only one.
+fn free_variables(m: &mut Machine, _: &[Word]) -> Result<Word> {
+    Ok(match m.weight_tables.variables.met[..] {
+        [only] => only,
+        ref all => m.heap.list(all),
+    })
+}
+
 fn add_row(m: &mut Machine, args: &[Word]) -> Result<()> {
     if m.weight(args[1], args[3])? > 0.0 {
         let row = m.heap.freeze(args[2])?;
@@ -246,17 +252,19 @@ fn tabulate(m: &mut Machine, args: &[Word]) -> Result<()> {
         .0
         .iter()
         .map(|&[weight, row]| (m.symbols.as_number(weight).map_or(0.0, |number| number.float()), row));
-    let (weights, mut rows): (Vec<f64>, Vec<Word>) = weighed.unzip();
+    let (weights, rows): (Vec<f64>, Vec<Word>) = weighed.unzip();
     let (purpose, mut shares) = (args[1].index(), HashMap::new());
     if purpose == Purpose::Shares as usize {
         for (weight, &row) in weights.iter().zip(&rows) {
             *shares.entry(m.heap.key(row)?).or_default() += weight;
         }
-    } else if purpose == Purpose::Total as usize {
-        rows = Vec::new();
     }
     let total = weights.iter().sum::<f64>() + 0.0;
-    let weights = if purpose == Purpose::Draw as usize { Weights::new(weights) } else { Weights::Equal(0) };
+    let (weights, rows) = if purpose == Purpose::Draw as usize {
+        (Weights::new(weights), rows)
+    } else {
+        (Weights::Equal(0), Vec::new())
+    };
     let lasts = args[2] == Word::TRUE || is_unchanging_goal(m, args[2]);
     let tables = &mut m.weight_tables;
     tables.find(&m.heap, key)?;
@@ -264,9 +272,9 @@ fn tabulate(m: &mut Machine, args: &[Word]) -> Result<()> {
         key: tables.key[..].into(),
         has_addresses: tables.variables.has_addresses,
         total,
+        rows: weights.columns_of(&rows),
         weights,
-        rows,
-        shares,
+        shares: (!shares.is_empty()).then(|| Arc::new(shares)),
     };
     if !lasts {
         (tables.passing, tables.found) = (Some(table), None);
@@ -298,14 +306,16 @@ fn is_unchanging_goal(m: &mut Machine, goal: Word) -> bool {
     is_unchanging(m.compiler().effects_of(&[Pattern::List(call)]))
 }
 
+#[inline(always)]
 fn draw(m: &mut Machine, _: &[Word]) -> Result<bool> {
     let (table, variables) = (m.weight_tables.current(), &m.weight_tables.variables.met);
     if table.rows.is_empty() {
         return Ok(false);
     }
-    let row = m.heap.thaw(table.rows[m.chance.pick(&table.weights)]);
+    let Some(row) = m.chance.pick_outcome(&table.weights, &table.rows) else { return Ok(false) };
+    let row = m.heap.thaw(row);
     for (offset, &variable) in variables.iter().enumerate() {
-        m.heap.bind(variable, m.heap.cell(row, offset));
+        m.heap.bind(variable, if variables.len() == 1 { row } else { m.heap.cell(row, offset) });
     }
     Ok(true)
 }
@@ -315,7 +325,10 @@ fn share(m: &mut Machine, args: &[Word]) -> Result<Word> {
         return Err(m.expected_by(super::named("ChanceOf"), "a value to ask about", args[0]));
     }
     let table = m.weight_tables.current();
-    m.float(table.shares.get(&m.heap.key(args[0])?).map_or(0.0, |share| share / table.total))
+    let key = m.heap.key(args[0])?;
+    m.float(
+        table.shares.as_ref().and_then(|shares| shares.get(&key)).map_or(0.0, |share| share / table.total),
+    )
 }
 
 fn weigh_heads(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {

@@ -17,16 +17,17 @@ const PATIENCE: usize = 8;
 #[derive(Clone)]
 pub enum Weights {
     Equal(usize),
-    Unequal(Arc<Unequal>),
+    Unequal(Arc<[Column<u32>]>, Arc<Unequal>),
 }
+
+/// Part of Walker's alias table: it gives its first alternative below the cut, and its second above.
+pub type Column<T> = (u32, [T; 2]);
 
 pub struct Unequal {
     weights: Vec<f64>,
     total: f64,
     /// The alternatives whose weight is not 0.
     possible: Vec<u32>,
-    /// Walker's alias table: a column gives its first alternative below the cut, and its second above.
-    columns: Vec<(u32, [u32; 2])>,
 }
 
 impl Weights {
@@ -49,20 +50,31 @@ impl Weights {
                 short.extend(tall.pop());
             }
         }
-        Weights::Unequal(Arc::new(Unequal { weights, total, possible, columns }))
+        Weights::Unequal(columns.into(), Arc::new(Unequal { weights, total, possible }))
+    }
+
+    /// The alias table with an outcome in place of each position, which saves a draw from looking it up.
+    /// No weight may be 0.
+    pub fn columns_of<T: Copy>(&self, outcomes: &[T]) -> Box<[Column<T>]> {
+        match self {
+            Weights::Equal(_) => outcomes.iter().map(|&outcome| (u32::MAX, [outcome; 2])).collect(),
+            Weights::Unequal(columns, _) => {
+                columns.iter().map(|&(cut, sides)| (cut, sides.map(|side| outcomes[side as usize]))).collect()
+            }
+        }
     }
 
     fn len(&self) -> usize {
         match self {
             Weights::Equal(count) => *count,
-            Weights::Unequal(table) => table.weights.len(),
+            Weights::Unequal(_, table) => table.weights.len(),
         }
     }
 
     fn of(&self, index: usize) -> f64 {
         match self {
             Weights::Equal(_) => 1.0,
-            Weights::Unequal(table) => table.weights[index],
+            Weights::Unequal(_, table) => table.weights[index],
         }
     }
 }
@@ -107,15 +119,34 @@ impl Chance {
         {
             return taken;
         }
-        let random = u128::from(self.generator.next_u64());
         match weights {
-            Weights::Equal(count) => ((random * *count as u128) >> 64) as usize,
-            Weights::Unequal(table) => {
-                let scaled = random * table.columns.len() as u128;
-                let column = table.columns.get((scaled >> 64) as usize);
-                column.map_or(0, |(cut, sides)| sides[usize::from((scaled >> 32) as u32 >= *cut)] as usize)
-            }
+            Weights::Equal(count) => self.throw(*count).0,
+            Weights::Unequal(columns, _) => self.hit(columns).unwrap_or(0) as usize,
         }
+    }
+
+    /// The same, among the outcomes that were given to [`Weights::columns_of`].
+    #[inline(always)]
+    pub fn pick_outcome<T: Copy>(&mut self, weights: &Weights, columns: &[Column<T>]) -> Option<T> {
+        if self.script.is_some()
+            && let Some(taken) = self.scripted_pick(weights)
+        {
+            return columns.get(taken).map(|&(_, [own, _])| own);
+        }
+        self.hit(columns)
+    }
+
+    /// One of so many columns, and a height in it.
+    #[inline(always)]
+    fn throw(&mut self, columns: usize) -> (usize, u32) {
+        let scaled = u128::from(self.generator.next_u64()) * columns as u128;
+        ((scaled >> 64) as usize, (scaled >> 32) as u32)
+    }
+
+    #[inline(always)]
+    fn hit<T: Copy>(&mut self, columns: &[Column<T>]) -> Option<T> {
+        let (column, height) = self.throw(columns.len());
+        columns.get(column).map(|(cut, sides)| sides[usize::from(height >= *cut)])
     }
 
     #[cold]
@@ -125,8 +156,8 @@ impl Chance {
             Weights::Equal(count) => {
                 script.fork(*count as u64, |_| 1.0 / *count as f64).map(|taken| taken as usize)
             }
-            Weights::Unequal(table) if table.possible.is_empty() => Some(0),
-            Weights::Unequal(table) => {
+            Weights::Unequal(_, table) if table.possible.is_empty() => Some(0),
+            Weights::Unequal(_, table) => {
                 let index = |option: u64| table.possible[option as usize] as usize;
                 script
                     .fork(table.possible.len() as u64, |option| table.weights[index(option)] / table.total)

@@ -90,14 +90,18 @@ impl Entries {
     /// The key has been hashed, so it is not too large to compare.
     #[inline(always)]
     pub fn find(&self, heap: &Heap, hash: u64, args: &[Word]) -> Option<usize> {
-        self.search(hash, |cells| {
-            for (column, &arg) in args[..self.key_width].iter().enumerate() {
-                if cells[column] != arg && !heap.identical(cells[column], arg).unwrap_or(false) {
-                    return false;
+        self.search(
+            hash,
+            #[inline(always)]
+            |cells| {
+                for (column, &arg) in args[..self.key_width].iter().enumerate() {
+                    if cells[column] != arg && !heap.identical(cells[column], arg).unwrap_or(false) {
+                        return false;
+                    }
                 }
-            }
-            true
-        })
+                true
+            },
+        )
     }
 
     /// The entry that settles a call: there is one if the call's key is ground and has been stored.
@@ -171,16 +175,19 @@ impl Entries {
         }
     }
 
+    /// Whether an entry is true, and has the words and numbers that the arguments do.
+    #[inline]
+    pub fn might_match(&self, row: usize, args: &[Word]) -> bool {
+        let cells = self.row(row);
+        cells[args.len()] != Word::FALSE
+            && cells.iter().zip(args).all(|(cell, arg)| cell == arg || !arg.is_atomic())
+    }
+
     /// The first true entry from this row on that might unify with the arguments.
     pub fn candidate(&mut self, heap: &Heap, args: &[Word], from: usize) -> Result<Option<usize>> {
-        let might_match = |row: &usize| {
-            let cells = self.row(*row);
-            cells[args.len()] != Word::FALSE
-                && cells.iter().zip(args).all(|(cell, arg)| cell == arg || !arg.is_atomic())
-        };
         let nearby_end = self.len().min(from + NEARBY);
         if let found @ Some(_) = (from..nearby_end)
-            .find(might_match)
+            .find(|&row| self.might_match(row, args))
             .filter(|_| self.len() <= NEARBY || !args.iter().any(|arg| arg.is_compound()))
         {
             return Ok(found);
