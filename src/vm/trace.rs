@@ -3,13 +3,16 @@
 use hashbrown::HashMap;
 
 use super::Machine;
-use crate::compile::{Instr, Plan};
+use super::frame::Frame;
+use crate::compile::{Instr, Plan, Site};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fault::{ErrorKind, Fault};
 use crate::program::PROGRAM;
 
 /// A long chain shows this many calls from each end.
 const SHOWN: usize = 8;
+/// How many of the innermost calls are searched for the author's own, and for the task that recurs.
+const INNERMOST: usize = 1000;
 
 /// An error that has stopped a query.
 pub struct Stop {
@@ -36,23 +39,20 @@ impl Machine {
         self.printer().call(&plan.task.name, args)
     }
 
-    fn activations(&mut self, mut address: usize) -> impl Iterator<Item = Activation> {
-        let mut fp = self.fp;
-        let frames = std::iter::from_fn(move || {
-            let frame = (fp > 0).then(|| self.stack.frame(fp))?;
-            let activation = |address: usize, frame| {
-                let site = self.code.sites[address];
-                site.plan.map(|plan| Activation { plan, span: site.span, frame })
-            };
-            let found = [
-                activation(address, Some(fp)),
-                frame.last_call().and_then(|after| activation(after - 1, None)),
-            ];
+    /// Innermost first. Endless recursion leaves tens of millions.
+    #[inline(always)]
+    fn each_activation(&mut self, mut address: usize, mut visit: impl FnMut(Activation)) {
+        let (mut fp, sites, stack) = (self.fp, &self.code.sites[..], self.stack.cells());
+        while let Some(frame) = Frame::at(stack, fp).filter(|_| fp > 0) {
+            if let Site { plan: Some(plan), span } = sites[address] {
+                visit(Activation { plan, span, frame: Some(fp) });
+            }
+            if let Some(Site { plan: Some(plan), span }) = frame.last_call().map(|after| sites[after - 1]) {
+                visit(Activation { plan, span, frame: None });
+            }
             (address, fp) = frame.link();
             address -= 1;
-            Some(found)
-        });
-        frames.flatten().flatten()
+        }
     }
 
     /// Reports a fault that has nothing to do with any one call.
@@ -64,17 +64,17 @@ impl Machine {
     pub(super) fn stop(&mut self, mut fault: Fault) -> Stop {
         let address = self.pc - usize::from(!std::mem::take(&mut self.meter.is_refuelling));
         let (mut chain, mut omitted) = (Vec::new(), 0);
+        self.each_activation(address, |activation| {
+            if chain.len() < INNERMOST + SHOWN {
+                chain.push(activation);
+            } else {
+                chain[INNERMOST + omitted % SHOWN] = activation;
+                omitted += 1;
+            }
+        });
+        chain.get_mut(INNERMOST..).into_iter().for_each(|outermost| outermost.rotate_left(omitted % SHOWN));
         let mut depths: HashMap<u32, usize> = HashMap::new();
-        for (depth, activation) in self.activations(address).enumerate() {
-            if depth < 1000 {
-                *depths.entry(activation.plan).or_default() += 1;
-            }
-            if chain.len() == 4 * SHOWN {
-                chain.drain(SHOWN..3 * SHOWN);
-                omitted += 2 * SHOWN;
-            }
-            chain.push(activation);
-        }
+        chain.iter().for_each(|activation| *depths.entry(activation.plan).or_default() += 1);
         let is_own = |plan: u32| !self.code.plans[plan as usize].hidden;
         if let ErrorKind::MemoryLimit | ErrorKind::StepLimit | ErrorKind::TimedOut = fault.0.kind
             && let Some((plan, _)) = depths
@@ -84,7 +84,7 @@ impl Machine {
         {
             let name = &self.code.plans[plan as usize].task.name;
             fault.0.message += &format!(" in `{name}`");
-            if omitted > 1000 {
+            if omitted > 0 {
                 fault = fault.help(format!("`{name}` keeps calling itself; check that some method ends the recursion, and that it is tried first"));
             }
         }
