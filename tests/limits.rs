@@ -182,7 +182,10 @@ fn a_task_has_only_so_many_methods() {
 
 #[test]
 fn a_text_has_only_so_many_words() {
-    assert_says(&load_error(loader(&format!("T \"{}\".", "a ".repeat(1 << 24)))), "over 16777215 words");
+    assert_says(&load_error(loader(&format!("T \"{}\".", "a ".repeat(1_000_001)))), "over 1000000 words");
+    let babble = "[SaveText [DoAll [Between 1 17000 ?] [Write Thousand]] ?]";
+    let query = format!("[set Thousand = \"{}\"] {babble}", "1 ".repeat(1000));
+    assert_says(&error(&mut engine(Limits::default()), &query), "over 16777215 words");
 }
 
 #[test]
@@ -299,6 +302,14 @@ fn the_memory_limit_stops_whatever_grows() {
     for query in GROWING {
         assert_eq!(error(&mut engine, query).kind, ErrorKind::MemoryLimit, "{query}");
     }
+}
+
+#[test]
+fn garbage_does_not_count_against_a_save_that_is_loaded() {
+    let mut engine = engine(SMALL);
+    let saved = engine.run("[set Kept = [a]]").and_then(|_| engine.save()).unwrap();
+    assert_says(&engine.run("[Knot ?x] [set Kept = {knot: ?x}]").unwrap_err(), "contains itself");
+    engine.load_save(&saved).unwrap();
 }
 
 #[test]

@@ -14,6 +14,8 @@ use crate::syntax::ast::{BlockKind, Item, ItemKind, Literal, Name, Term, TermKin
 use crate::term::{Lifetime, Symbols, Word};
 use crate::text::{Style, joins_phrase};
 
+const MOST_QUOTED_WORDS: usize = 1_000_000;
+
 /// The value of a term that is atomic.
 #[inline]
 pub fn constant(term: &Term, symbols: &mut Symbols, lifetime: Lifetime) -> Option<Word> {
@@ -139,8 +141,8 @@ impl<'a> Lowerer<'a> {
                 }
                 self.global(name, term.span, Uses::ESCAPES)
             }
-            TermKind::Text(literals) if literals.len() > Word::MAX_LEN => {
-                let message = format!("a text cannot hold over {} words", Word::MAX_LEN);
+            TermKind::Text(literals) if literals.len() > MOST_QUOTED_WORDS => {
+                let message = format!("a quoted text cannot hold over {MOST_QUOTED_WORDS} words");
                 self.problems.push(Problem::error(message).at(term.span, ""));
                 Pattern::Text(Vec::new())
             }

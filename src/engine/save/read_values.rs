@@ -22,6 +22,8 @@ pub struct ValueReader<'m> {
     pub globals: HashMap<String, GlobalId>,
     /// Descriptions of what no longer exists.
     pub gone: BTreeSet<String>,
+    /// The cells in use before, by garbage and by the state that is being replaced.
+    old_cells: usize,
     compounds: Vec<Found>,
     variables: HashMap<usize, Word>,
     identities: HashMap<usize, Word>,
@@ -34,6 +36,7 @@ impl<'m> ValueReader<'m> {
             (0..defs.globals.len()).map(|id| (names::of_global(defs, id), defs.resolve(id))).collect();
         let (variables, identities) = (HashMap::new(), HashMap::new());
         let mut reader = ValueReader {
+            old_cells: machine.heap.size(),
             machine,
             globals,
             gone: BTreeSet::new(),
@@ -64,7 +67,7 @@ impl<'m> ValueReader<'m> {
     fn freeze(&mut self, term: Word) -> Result<Word> {
         // Shared parts that are open are copied each time, so a short file can ask for any amount of memory.
         let Machine { heap, meter, .. } = &self.machine;
-        if size_of::<Word>() * heap.size() > meter.max_memory() {
+        if size_of::<Word>() * (heap.size() - self.old_cells) > meter.max_memory() {
             return Err(meter.out_of_memory());
         }
         meter.interrupt.check()?;
