@@ -2,14 +2,15 @@
 
 #![no_main]
 
-use quickstep::Value;
+use quickstep::{Source, Value};
 
 const ECHO: &str = "Setup: [EnvironmentOption commandProcessor Echo]\nEcho ?line: ?line";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut engine = quickstep_fuzz::load(&[("echo.step", ECHO)]).expect("the program is sound");
-    // A source's line ends are made uniform before it is read.
-    let word = text.replace('\r', "");
+    // A source's line ends and accents are made uniform before it is read.
+    let uniform = |c: char| Source::new("", c).text.to_string();
+    let word: String = text.chars().map(uniform).collect();
     let escaped: String = word.chars().flat_map(|c| ['\\', c]).collect();
     let bare = if word.is_empty() { "||" } else { &escaped };
     if let Ok(solution) = engine.run(&format!("[= ?word {bare}] [= ?word |{escaped}|]")) {

@@ -10,7 +10,8 @@ use super::emit::Owed;
 use super::expand::Expander;
 use super::op::{Step, Usage};
 use super::{BACKTRACK, Instr, Label, Op, Plan, Search, Slot};
-use crate::program::{Goal, GoalKind, Method, Needs, Pattern, Traits, Var};
+use crate::builtins::Builtin;
+use crate::program::{Definitions, Goal, GoalKind, Method, Needs, Pattern, Traits, Var};
 use crate::term::Word;
 
 /// Compiling a method takes far longer than searching for a row, and running it a little less.
@@ -118,10 +119,7 @@ impl Assembler<'_, '_> {
         let is_watched = self.compiler.code.options.watched && !method.span.is_nowhere();
         let mut x = Expander::new(self.compiler, &method.variables, method.span);
         if x.compiler.specialises() {
-            x.mentions = vec![0; method.variables.len()];
-            method.walk_patterns(&mut |pattern| {
-                pattern.as_var().into_iter().for_each(|var| x.mentions[var] += 1)
-            });
+            x.mentions = mentions(&method, defs);
         }
         let (mut given, mut owed, mut args) = (Vec::new(), Vec::new(), Vec::new());
         for ((position, parameter), slot) in method.head.iter().enumerate().zip(plan.argument_slots()) {
@@ -185,6 +183,19 @@ impl Assembler<'_, '_> {
             None => self.last_steps(&steps[tests..], owed),
         }
     }
+}
+
+/// How often each variable is named, unless the method prints them all.
+fn mentions(method: &Method, defs: &Definitions) -> Vec<usize> {
+    let (mut counts, mut prints_all) = (vec![0; method.variables.len()], false);
+    method.walk_patterns(&mut |pattern| match *pattern {
+        Pattern::Var(var) => counts[var] += 1,
+        _ => {
+            prints_all |=
+                defs.fixed(pattern).and_then(Builtin::of).is_some_and(|it| it.name == "PrintLocalBindings")
+        }
+    });
+    if prints_all { Vec::new() } else { counts }
 }
 
 /// Tells the observer of the method, and of each goal with the variables that it names.

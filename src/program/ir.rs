@@ -173,7 +173,7 @@ impl Traits {
     pub const PREDICATE: Traits = Traits::FALLIBLE.and(Traits::RETRIABLE);
 }
 
-/// Methods that are only rows of atomic values. They are matched where they lie, and never compiled.
+/// Methods that are only rows of atomic values. Unless they are few, they are matched where they lie.
 #[derive(Clone, Debug, Default)]
 pub struct Rows {
     pub cells: Vec<Word>,
