@@ -10,7 +10,7 @@ use super::emit::Owed;
 use super::expand::Expander;
 use super::op::{Step, Usage};
 use super::{BACKTRACK, Instr, Label, Op, Plan, Search, Slot};
-use crate::builtins::Builtin;
+use crate::builtins;
 use crate::program::{Definitions, Goal, GoalKind, Method, Needs, Pattern, Traits, Var};
 use crate::term::Word;
 
@@ -187,13 +187,11 @@ impl Assembler<'_, '_> {
 
 /// How often each variable is named, unless the method prints them all.
 fn mentions(method: &Method, defs: &Definitions) -> Vec<usize> {
+    let printer = Some(builtins::named("PrintLocalBindings"));
     let (mut counts, mut prints_all) = (vec![0; method.variables.len()], false);
     method.walk_patterns(&mut |pattern| match *pattern {
         Pattern::Var(var) => counts[var] += 1,
-        _ => {
-            prints_all |=
-                defs.fixed(pattern).and_then(Builtin::of).is_some_and(|it| it.name == "PrintLocalBindings")
-        }
+        _ => prints_all |= defs.fixed(pattern) == printer,
     });
     if prints_all { Vec::new() } else { counts }
 }

@@ -2,7 +2,7 @@
 //! unification.
 
 use super::Machine;
-use super::cursor::{Cursor, Exit, Pc, Verdict, aside, judge, judge_at_once};
+use super::cursor::{Cursor, Exit, Pc, Verdict, aside, judge};
 use super::flow::is_full;
 use super::frame::Frame;
 use crate::compile::{BACKTRACK, Comparison, Instr, Label, Slot, TupleSwitch};
@@ -123,7 +123,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn match_tuple(mut self) -> Exit {
+    pub(super) fn match_tuple(self) -> Exit {
         let verdict = judge!(
             self,
             (Instr::MatchTuple { term, cells, .. } | Instr::Unpack { term, cells, .. }),
@@ -135,13 +135,13 @@ impl Cursor<'_> {
 
     #[inline(always)]
     pub(super) fn unify_pending(self) -> Exit {
-        let verdict = judge_at_once!(self, _, |m, _frame| m.heap.unify_pending());
+        let verdict = judge!(self, _, |m, _frame| m.heap.unify_pending());
         let fail = self.failure();
         self.follow(verdict, fail)
     }
 
     #[inline(always)]
-    pub(super) fn collect_in_full(mut self) -> Exit {
+    pub(super) fn collect_in_full(self) -> Exit {
         let verdict = judge!(self, Instr::Collect { collector, value }, |m, frame| {
             m.collect_result(frame.get(collector), frame.get(value)).map(|()| false)
         });
@@ -149,7 +149,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn differ_in_full(mut self) -> Exit {
+    pub(super) fn differ_in_full(self) -> Exit {
         let verdict = judge!(self, Instr::Differ { a, b, .. }, |m, frame| {
             m.heap.could_unify(frame.get(a), frame.get(b)).map(|unify| !unify)
         });
@@ -192,7 +192,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn compute_in_full(mut self) -> Exit {
+    pub(super) fn compute_in_full(self) -> Exit {
         let verdict = judge!(self, instr, |m, frame| {
             let Some((to, a, operator, b)) = operation(&instr, frame) else { return Verdict::Unknown };
             let result = m.compute(m.heap.resolve(a), operator, m.heap.resolve(b));
@@ -222,7 +222,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn compare_in_full(mut self) -> Exit {
+    pub(super) fn compare_in_full(self) -> Exit {
         let verdict = judge!(self, instr, |m, frame| {
             let Some((a, test, b)) = comparison(&instr, frame) else { return Verdict::Unknown };
             m.compare(m.heap.resolve(a), test, m.heap.resolve(b))

@@ -17,7 +17,7 @@ const PATIENCE: usize = 8;
 #[derive(Clone)]
 pub enum Weights {
     Equal(usize),
-    Unequal(Arc<[Column<u32>]>, Arc<Unequal>),
+    Unequal(Arc<Unequal>),
 }
 
 /// Part of Walker's alias table: it gives its first alternative below the cut, and its second above.
@@ -28,6 +28,7 @@ pub struct Unequal {
     total: f64,
     /// The alternatives whose weight is not 0.
     possible: Vec<u32>,
+    columns: Vec<Column<u32>>,
 }
 
 impl Weights {
@@ -50,7 +51,7 @@ impl Weights {
                 short.extend(tall.pop());
             }
         }
-        Weights::Unequal(columns.into(), Arc::new(Unequal { weights, total, possible }))
+        Weights::Unequal(Arc::new(Unequal { weights, total, possible, columns }))
     }
 
     /// The alias table with an outcome in place of each position, which saves a draw from looking it up.
@@ -58,23 +59,25 @@ impl Weights {
     pub fn columns_of<T: Copy>(&self, outcomes: &[T]) -> Box<[Column<T>]> {
         match self {
             Weights::Equal(_) => outcomes.iter().map(|&outcome| (u32::MAX, [outcome; 2])).collect(),
-            Weights::Unequal(columns, _) => {
-                columns.iter().map(|&(cut, sides)| (cut, sides.map(|side| outcomes[side as usize]))).collect()
-            }
+            Weights::Unequal(table) => table
+                .columns
+                .iter()
+                .map(|&(cut, sides)| (cut, sides.map(|side| outcomes[side as usize])))
+                .collect(),
         }
     }
 
     fn len(&self) -> usize {
         match self {
             Weights::Equal(count) => *count,
-            Weights::Unequal(_, table) => table.weights.len(),
+            Weights::Unequal(table) => table.weights.len(),
         }
     }
 
     fn of(&self, index: usize) -> f64 {
         match self {
             Weights::Equal(_) => 1.0,
-            Weights::Unequal(_, table) => table.weights[index],
+            Weights::Unequal(table) => table.weights[index],
         }
     }
 }
@@ -121,7 +124,7 @@ impl Chance {
         }
         match weights {
             Weights::Equal(count) => self.throw(*count).0,
-            Weights::Unequal(columns, _) => self.hit(columns).unwrap_or(0) as usize,
+            Weights::Unequal(table) => self.hit(&table.columns).unwrap_or(0) as usize,
         }
     }
 
@@ -156,8 +159,8 @@ impl Chance {
             Weights::Equal(count) => {
                 script.fork(*count as u64, |_| 1.0 / *count as f64).map(|taken| taken as usize)
             }
-            Weights::Unequal(_, table) if table.possible.is_empty() => Some(0),
-            Weights::Unequal(_, table) => {
+            Weights::Unequal(table) if table.possible.is_empty() => Some(0),
+            Weights::Unequal(table) => {
                 let index = |option: u64| table.possible[option as usize] as usize;
                 script
                     .fork(table.possible.len() as u64, |option| table.weights[index(option)] / table.total)

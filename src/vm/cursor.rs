@@ -121,19 +121,7 @@ macro_rules! aside {
 
 /// Does work that may meet a fault, in a function that gives its verdict in a register. A result that came
 /// back through memory would stop the optimiser from making a jump of the call that follows.
-///
-/// The instruction may be started again first, so it must have changed nothing yet.
 macro_rules! judge {
-    ($cursor:ident, $($work:tt)*) => {{
-        if $cursor.is_due_back() {
-            return $cursor.stop(Exit::Next);
-        }
-        super::cursor::judge_at_once!($cursor, $($work)*)
-    }};
-}
-
-/// The same, for an instruction that has begun its work, and has asked [`Cursor::is_due_back`] itself.
-macro_rules! judge_at_once {
     ($cursor:ident, $instr:pat, |$m:ident, $frame:ident| $work:expr) => {{
         #[inline(never)]
         fn judge($m: &mut Machine, instr: &Instr, $frame: Frame) -> Verdict {
@@ -150,7 +138,7 @@ macro_rules! judge_at_once {
     }};
 }
 
-pub(super) use {aside, instructions, judge, judge_at_once, version};
+pub(super) use {aside, instructions, judge, version};
 
 /// How some work turned out.
 #[derive(Clone, Copy)]
@@ -260,11 +248,12 @@ impl<'m> Cursor<'m> {
         self.run()
     }
 
-    /// Should a compiler make calls of the jumps after all, going back to the loop now and then bounds the depth.
+    /// Goes on after an instruction that has called out. Should a compiler make calls of the jumps there,
+    /// going back to the loop now and then bounds the depth.
     #[inline(always)]
-    pub fn is_due_back(&mut self) -> bool {
+    pub fn run_after_call(self) -> Exit {
         self.m.judged = self.m.judged.wrapping_add(1);
-        self.m.judged == 0
+        if self.m.judged == 0 { self.stop(Exit::Next) } else { self.run() }
     }
 
     /// Leaves the registers in the machine, for code that has no cursor.

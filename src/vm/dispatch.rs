@@ -78,11 +78,8 @@ instructions! {
     },
 
     Unify { a, b, fail } => |c| {
-        if c.is_due_back() {
-            return c.stop(Exit::Next);
-        }
         match c.m.heap.begin_unifying(c.get(a), c.get(b)) {
-            Some(unifies) => c.require(unifies, fail),
+            Some(unifies) => c.follow(unifies.into(), fail),
             None => aside!(c, unify_pending),
         }
     },
@@ -308,12 +305,13 @@ instructions! {
             frame.consult(&mut m.heap, &m.state.tables[task as usize], args.of(&m.code.operands))
         });
         match verdict {
-            Verdict::Holds => c.jump(holds),
-            Verdict::Denied => c.jump(denied),
-            Verdict::Missing => c.jump(missing),
-            Verdict::Unknown => c.next(),
-            Verdict::Fault => c.stop(Exit::Fault),
+            Verdict::Holds => c.point_at(holds),
+            Verdict::Denied => c.point_at(denied),
+            Verdict::Missing => c.point_at(missing),
+            Verdict::Unknown => c.advance(),
+            Verdict::Fault => return c.stop(Exit::Fault),
         }
+        c.run_after_call()
     },
     Now { .. } => |c| {
         let verdict = judge!(c, Instr::Now { task, args, holds }, |m, frame| {

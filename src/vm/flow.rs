@@ -170,13 +170,18 @@ impl<'m> Cursor<'m> {
     }
 
     #[inline(always)]
-    pub fn follow(self, verdict: Verdict, otherwise: Label) -> Exit {
+    pub fn follow(mut self, verdict: Verdict, otherwise: Label) -> Exit {
         match verdict {
-            Verdict::Holds => self.next(),
-            Verdict::Denied | Verdict::Missing => self.fail(otherwise),
-            Verdict::Unknown => self.stop(Exit::Slow),
-            Verdict::Fault => self.stop(Exit::Fault),
+            Verdict::Holds => self.advance(),
+            Verdict::Denied | Verdict::Missing if otherwise == BACKTRACK => return self.fail(BACKTRACK),
+            Verdict::Denied | Verdict::Missing => {
+                self.m.heap.undo_to(self.m.mark);
+                self.point_at(otherwise);
+            }
+            Verdict::Unknown => return self.stop(Exit::Slow),
+            Verdict::Fault => return self.stop(Exit::Fault),
         }
+        self.run_after_call()
     }
 
     #[inline(always)]

@@ -33,7 +33,7 @@ impl Frame<'_> {
                 self.match_cell(heap, value, last)?
             }
         };
-        Ok(if holds { Verdict::Holds } else { Verdict::Denied })
+        Ok(holds.into())
     }
 
     #[inline(always)]
@@ -79,26 +79,8 @@ impl Frame<'_> {
         args: &[Operand],
         holds: bool,
     ) -> Result<Verdict> {
-        match *args {
-            [_] => self.store_in(&mut [Word::NULL; 1], heap, state, task, args, holds),
-            [_, _] => self.store_in(&mut [Word::NULL; 2], heap, state, task, args, holds),
-            _ => match [Word::NULL; 6].get_mut(..args.len()) {
-                Some(words) => self.store_in(words, heap, state, task, args, holds),
-                None => Ok(Verdict::Unknown),
-            },
-        }
-    }
-
-    #[inline(always)]
-    fn store_in(
-        self,
-        words: &mut [Word],
-        heap: &mut Heap,
-        state: &mut State,
-        task: u32,
-        args: &[Operand],
-        holds: bool,
-    ) -> Result<Verdict> {
+        let mut words = [Word::NULL; 6];
+        let Some(words) = words.get_mut(..args.len()) else { return Ok(Verdict::Unknown) };
         if !self.all_are(Word::is_settled, args, heap, words) {
             return Ok(Verdict::Unknown);
         }
