@@ -1,12 +1,14 @@
 //! Every example in the README and the book does what it says, and the generated pages are current.
 //!
-//! A `step` block is a program, whose `# ask:` tests are run; `step,continued` adds to the one before.
+//! A `step` or `csv` block is a program, whose `# ask:` tests are run; one marked `continued` adds to the one before.
 //! A `console` block holds `$ quickstep …` lines, each followed by all that it prints, where a line
-//! holding only `…` stands for any lines, and one that begins `step> ` is typed. With `QUICKSTEP_BLESS=1`, stale output is rewritten.
+//! holding only `…` stands for any lines, and one that begins with a prompt is typed. A command can name a block
+//! above it that is marked `file=NAME`. With `QUICKSTEP_BLESS=1`, stale output is rewritten.
 #![cfg(feature = "cli")]
 
 mod user;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Read, Write};
 use std::ops::Range;
@@ -14,10 +16,10 @@ use std::path::{Path, PathBuf};
 
 use quickstep::analysis::Script;
 use quickstep::{Limits, Loader, Source};
-use user::{assert_none, entries, finish, quickstep, repository};
+use user::{Folder, assert_none, entries, finish, quickstep, repository};
 
 const ANY_LINES: &str = "…";
-const PROMPT: &str = "step> ";
+const PROMPTS: [&str; 3] = ["step> ", "debug> ", "> "];
 const HOW_TO_BLESS: &str = "if this is right, run `QUICKSTEP_BLESS=1 cargo test --test book`";
 
 struct Page {
@@ -27,6 +29,9 @@ struct Page {
 
 struct Block {
     language: String,
+    is_continued: bool,
+    /// What the reader would save it as.
+    file: Option<String>,
     indent: usize,
     /// The lines between the fences.
     lines: Range<usize>,
@@ -37,17 +42,14 @@ fn step_examples_pass_their_tests() {
     let mut problems = Vec::new();
     for page in written_pages() {
         let mut sources = Vec::new();
-        for block in page.blocks().iter().filter(|block| block.language.starts_with("step")) {
-            match block.language.as_str() {
-                "step" => sources.clear(),
-                "step,continued" => {}
-                other => {
-                    problems.push(format!("{}: no block is called `{other}`", page.place(block.lines.start)))
-                }
+        for block in page.blocks().iter().filter(|block| ["step", "csv"].contains(&&block.language[..])) {
+            if !block.is_continued {
+                sources.clear();
             }
             // The padding gives messages the page's line numbers.
             let text = "\n".repeat(block.lines.start) + &page.text_of(block).join("\n") + "\n";
-            sources.push(Source::new(&page.path.to_string_lossy(), text));
+            let table = block.file.as_deref().filter(|_| block.language == "csv");
+            sources.push(Source::new(table.unwrap_or(&page.path.to_string_lossy()), text));
             problems.extend(test_last_of(&sources));
         }
     }
@@ -81,7 +83,9 @@ fn commands_print_what_is_shown() {
             let (lines, mut end) = (page.text_of(block), block.lines.end);
             for session in lines.chunk_by(|_, next| !next.starts_with("$ ")).rev() {
                 let start = end - session.len();
-                match (check_command(&session[0], &session[1..]), is_blessing()) {
+                let saved = page.files_named_in(&session[0], start);
+                let folder = saved.as_ref().map_or(repository().into(), |saved| saved.path(""));
+                match (check_command(&folder, &session[0], &session[1..]), is_blessing()) {
                     (Ok(()), _) => {}
                     (Err((_, Some(fresh))), true) => {
                         let indented = fresh.iter().map(|line| format!("{:1$}{line}", "", block.indent));
@@ -100,14 +104,19 @@ fn commands_print_what_is_shown() {
 }
 
 /// The error is the problem, and the lines to show instead if they can be worked out.
-fn check_command(command: &str, shown: &[String]) -> Result<(), (String, Option<Vec<String>>)> {
+fn check_command(
+    folder: &Path,
+    command: &str,
+    shown: &[String],
+) -> Result<(), (String, Option<Vec<String>>)> {
     let Some(arguments) = command.strip_prefix("$ quickstep") else {
         return Err((format!("expected `$ quickstep …`, found: {command}"), None));
     };
-    let typed: Vec<_> = shown.iter().filter_map(|line| line.strip_prefix(PROMPT)).collect();
-    let printed = both_streams(arguments, &typed);
-    let shown = tidy(shown.iter().map(String::as_str).filter(|line| !line.starts_with(PROMPT)));
-    let printed = tidy(printed.lines());
+    let typed: Vec<_> = shown.iter().filter_map(|line| typed_part(line)).collect();
+    let printed = both_streams(folder, arguments, &typed);
+    let shown = tidy(shown.iter().map(String::as_str).filter(|line| typed_part(line).is_none()));
+    let printed =
+        tidy(printed.lines().filter(|line| typed_part(line).is_none_or(|echo| !typed.contains(&echo))));
     if fits(&shown, &printed) {
         return Ok(());
     }
@@ -118,13 +127,17 @@ fn check_command(command: &str, shown: &[String]) -> Result<(), (String, Option<
     Err((format!("{command}\n{}\n({advice})", printed.join("\n")), fresh))
 }
 
+fn typed_part(line: &str) -> Option<&str> {
+    PROMPTS.iter().find_map(|prompt| line.strip_prefix(prompt))
+}
+
 /// Standard output and standard error together, as a terminal shows them.
-fn both_streams(arguments: &str, typed: &[&str]) -> String {
+fn both_streams(folder: &Path, arguments: &str, typed: &[&str]) -> String {
     let (input, mut keyboard) = std::io::pipe().unwrap();
     typed.iter().for_each(|line| writeln!(keyboard, "{line}").unwrap());
     drop(keyboard);
     let (mut reader, writer) = std::io::pipe().unwrap();
-    let mut child = quickstep(repository(), arguments)
+    let mut child = quickstep(folder, arguments)
         .stdin(input)
         .stdout(writer.try_clone().unwrap())
         .stderr(writer)
@@ -214,14 +227,38 @@ impl Page {
     fn blocks(&self) -> Vec<Block> {
         let (mut blocks, mut lines) = (Vec::new(), self.lines.iter().enumerate());
         while let Some((open, line)) = lines.find(|(_, line)| line.trim_start().starts_with("```")) {
-            let language = line.trim().trim_start_matches('`');
-            let fence = line.trim().strip_suffix(language).unwrap();
+            let marks = line.trim().trim_start_matches('`');
+            let fence = line.trim().strip_suffix(marks).unwrap();
             let close = lines.find(|(_, line)| line.trim() == fence);
             let (close, _) = close.unwrap_or_else(|| panic!("{}: this block never ends", self.place(open)));
             let indent = line.len() - line.trim_start().len();
-            blocks.push(Block { language: language.into(), indent, lines: open + 1..close });
+            let mut marks = marks.split(',');
+            let language = marks.next().unwrap().into();
+            let mut block =
+                Block { language, is_continued: false, file: None, indent, lines: open + 1..close };
+            for mark in marks {
+                match mark.strip_prefix("file=") {
+                    Some(name) => block.file = Some(name.into()),
+                    None if mark == "continued" => block.is_continued = true,
+                    None => panic!("{}: no block is marked `{mark}`", self.place(open)),
+                }
+            }
+            blocks.push(block);
         }
         blocks
+    }
+
+    /// A folder with the blocks above a line that a command names as files, if it names any.
+    fn files_named_in(&self, command: &str, line: usize) -> Option<Folder> {
+        let mut files = BTreeMap::<_, String>::new();
+        for block in self.blocks().iter().filter(|block| block.lines.start < line) {
+            if let Some(name) = block.file.clone().filter(|name| command.split(' ').any(|word| word == name))
+            {
+                *files.entry(name).or_default() += &(self.text_of(block).join("\n") + "\n");
+            }
+        }
+        (!files.is_empty())
+            .then(|| files.iter().fold(Folder::empty(), |folder, (name, text)| folder.with(name, text)))
     }
 
     fn text_of(&self, block: &Block) -> Vec<String> {
