@@ -1,12 +1,14 @@
 //! Going through all of a goal's solutions, and keeping something of each.
 
+use std::cmp::Ordering;
+
 use super::Run::{Effect, Expand, Function, Partial, Test};
 use super::{Builtin, builtin};
 use crate::compile::{Effects, Expander, Op};
 use crate::fault::Result;
 use crate::program::Pattern;
 use crate::syntax::ast::Operator;
-use crate::term::{Number, Variables, Word};
+use crate::term::{Number, Word};
 use crate::vm::{Machine, Moment, Parts};
 
 const MAXIMAL: Builtin = builtin("Maximal ?score goal…", Expand(|x, args| best(x, args, true)))
@@ -107,15 +109,7 @@ fn find_some(x: &mut Expander, args: &[Pattern], exactly: bool) {
 
 fn collect_unique(m: &mut Machine, args: &[Word]) -> Result<()> {
     let collector = &mut m.collectors[args[0].index()];
-    let mut key = Vec::new();
-    let is_new = if args[1].is_atomic() {
-        collector.seen_atoms.insert(args[1])
-    } else {
-        m.heap.spell(args[1], Some(&mut Variables::default()), &mut key)?;
-        collector.seen.insert(key[..].into())
-    };
-    collector.extra_bytes += usize::from(is_new) * (16 + 8 * key.len());
-    if is_new {
+    if collector.seen.insert(&m.heap, args[1])? {
         collector.items.push(m.heap.freeze(args[1])?);
     }
     Ok(())
@@ -179,13 +173,7 @@ fn is_best(m: &mut Machine, args: &[Word]) -> Result<bool> {
     let number = m.score(score, owner)?;
     let best = &mut m.collectors[collector.index()].value;
     let beats = |best: Number| match number.compare(best) {
-        Some(order) => {
-            if greatest == Word::TRUE {
-                order.is_gt()
-            } else {
-                order.is_lt()
-            }
-        }
+        Some(order) => order == if greatest == Word::TRUE { Ordering::Greater } else { Ordering::Less },
         None => !number.float().is_nan(),
     };
     let is_best = best.and_then(|best| m.symbols.as_number(best)).is_none_or(beats);

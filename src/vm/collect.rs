@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashSet;
-
 use super::{Change, Machine};
 use crate::fault::Result;
 use crate::flags::flags;
-use crate::term::Word;
+use crate::term::{Spellings, Word};
 
 flags! {
     /// Which effects of a solution to keep.
@@ -51,21 +49,20 @@ pub struct Collector {
     pub base: usize,
     /// Frozen results.
     pub items: Vec<Word>,
-    /// The spellings of the results, when repeats are dropped.
-    pub seen: HashSet<Box<[Word]>>,
-    pub seen_atoms: HashSet<Word>,
+    /// The results so far, when repeats are dropped.
+    pub seen: Spellings,
     /// The best score so far, a running total, or the node being expanded.
     pub value: Option<Word>,
     pub moments: Vec<Moment>,
     /// The nodes of a search, by score and then age.
     pub frontier: BTreeMap<(i64, usize), Moment>,
-    /// What is held beyond `items`, by this collector and those that it is inside.
+    /// What is held beyond `items` and `seen`, by this collector and those that it is inside.
     pub extra_bytes: usize,
 }
 
 impl Collector {
     pub fn bytes(&self) -> usize {
-        8 * self.items.len() + self.extra_bytes
+        8 * self.items.len() + self.seen.bytes() + self.extra_bytes
     }
 
     pub fn account_for(&mut self, moment: &Moment) {

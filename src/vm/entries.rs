@@ -198,6 +198,10 @@ impl Entries {
         for (column, &arg) in args.iter().enumerate().take(64) {
             columns |= u64::from(arg.is_atomic() || (arg.is_compound() && heap.is_rigid(arg)?)) << column;
         }
+        if columns.trailing_ones() as usize >= self.key_width {
+            let row = self.find(heap, self.hash(heap, args)?, args);
+            return Ok(row.filter(|&row| row >= from && self.might_match(row, args)));
+        }
         let position = self.indexes.iter().position(|index| index.columns == columns).unwrap_or_else(|| {
             self.indexes.push(Index { columns, rows: BTreeSet::new() });
             (0..self.len()).for_each(|row| self.update_indexes(heap, row, true, self.indexes.len() - 1));
