@@ -220,3 +220,20 @@ fn adding_methods_keeps_the_choices_on_offer() {
     assert_eq!(engine.choices().unwrap(), ["Stay", "Go"]);
     assert_eq!(engine.choose(0).unwrap().unwrap().text, "Here");
 }
+
+#[test]
+fn a_snapshot_tells_its_size() {
+    let mut engine = engine("");
+    let before = engine.snapshot().bytes();
+    engine.set_global("Long", vec![1; 100_000].into()).unwrap();
+    let growth = engine.snapshot().bytes() - before;
+    assert!((800_000..1_600_000).contains(&growth), "{growth}");
+}
+
+#[test]
+fn json_numbers_keep_their_kind_unless_an_integer_is_too_large() {
+    let value: Value = serde_json::from_str("[-3, 2.0, 1152921504606846976, 18446744073709551615]").unwrap();
+    let expected =
+        [Value::Int(-3), Value::Float(2.0), Value::Float(2_f64.powi(60)), Value::Float(2_f64.powi(64))];
+    assert_eq!(value, Value::List(expected.into()));
+}

@@ -10,7 +10,7 @@ use crate::compile::{Effects, Expander};
 use crate::diagnostic::Diagnostic;
 use crate::fault::{Fault, Result};
 use crate::program::Pattern;
-use crate::term::Word;
+use crate::term::{Lifetime, Word};
 use crate::text::{Renderer, Style};
 use crate::value::Value;
 use crate::vm::{Change, Machine, Port};
@@ -200,6 +200,6 @@ fn call_host(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
     m.each_row(cursor, [args[2]], |m| {
         let inputs: Vec<_> = m.heap.view(args[1]).map(|input| m.to_value(input)).collect();
         let results = m.host.functions[args[0].index()](&inputs).map_err(Fault::new)?;
-        results.iter().map(|result| Ok([m.term_of(result)?])).collect()
+        results.iter().map(|result| Ok([m.term_of(result, Lifetime::Term)?])).collect()
     })
 }

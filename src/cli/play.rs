@@ -181,7 +181,7 @@ impl Game {
         let before = self.engine.snapshot();
         let turn = act(self).and_then(|passage| Some((passage, self.checked(Self::find_choices)?)));
         if let Some((passage, choices)) = turn {
-            self.undo.push((before, std::mem::replace(&mut self.passage, passage)));
+            self.undo.push(before.bytes(), (before, std::mem::replace(&mut self.passage, passage)));
             self.choices = choices;
             self.show();
         } else {

@@ -3,7 +3,7 @@
 use super::query::Request;
 use super::{Engine, Error, Outcome};
 use crate::builtins::{self, Button};
-use crate::term::Word;
+use crate::term::{Lifetime, Word};
 use crate::value::Value;
 use crate::vm::{Halt, Machine};
 
@@ -84,7 +84,7 @@ impl Engine {
         let task = self.machine.host.options.command_processor;
         let task = task.ok_or_else(|| Error::misuse("the program has no command processor"))?;
         self.begin_goal(|machine| {
-            let line = machine.term_of(&Value::Text(line.into()))?;
+            let line = machine.term_of(&Value::Text(line.into()), Lifetime::Term)?;
             Ok(machine.heap.list(&[task, line]))
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Engine, Error};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::program::{PROGRAM, TaskInfo, Traits, Uses};
-use crate::term::Word;
+use crate::term::{Lifetime, Word};
 use crate::value::Value;
 use crate::vm::MethodId;
 
@@ -89,6 +89,10 @@ impl Engine {
 
     /// Sets a global, as `[set Name = value]` does.
     pub fn set_global(&mut self, name: &str, value: Value) -> Result<(), Error> {
+        self.store_global(name, value, Lifetime::Term)
+    }
+
+    pub(super) fn store_global(&mut self, name: &str, value: Value, words: Lifetime) -> Result<(), Error> {
         self.finish();
         let machine = &mut self.machine;
         let is_assigned = |&global: &usize| machine.defs.globals[global].uses.has(Uses::ASSIGNED);
@@ -100,7 +104,10 @@ impl Engine {
         });
         self.discard_stale_code();
         let machine = &mut self.machine;
-        let stored = machine.term_of(&value).and_then(|term| machine.storable(global, term));
+        let term = machine.term_of(&value, words);
+        // Large data should not be held three times over.
+        drop(value);
+        let stored = term.and_then(|term| machine.storable(global, term));
         machine.state.globals[global] = stored.map_err(|fault| machine.stop_nowhere(fault))?;
         // The host's value stands whichever choice the player goes on to make.
         machine.offers.forget_changes_to(global);

@@ -7,6 +7,7 @@ use crate::builtins::{self, Host, Message};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::load::{Surroundings, lint};
 use crate::program::{Method, NOWHERE, PROGRAM, Pattern, Task, Traits};
+use crate::term::Lifetime;
 use crate::value::Value;
 use crate::vm::{Interrupt, Limits, Machine};
 
@@ -108,7 +109,9 @@ impl Loader {
             let global = defs.global(PROGRAM, name);
             defs.add_task(global, host_task(name, *inputs, number));
         }
-        self.data.into_iter().try_for_each(|(name, value)| engine.set_global(&name, value))?;
+        self.data
+            .into_iter()
+            .try_for_each(|(name, value)| engine.store_global(&name, value, Lifetime::Program))?;
         engine.load_in_place(|loading| self.sources.iter().for_each(|source| loading.source(source)))?;
         Ok(Program { machine: Arc::new(engine.machine.dormant_copy()), surroundings: engine.surroundings })
     }

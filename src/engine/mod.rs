@@ -69,6 +69,13 @@ pub enum Bindings {
 #[derive(Clone)]
 pub struct Snapshot(Arc<Machine>, ScopeId);
 
+impl Snapshot {
+    /// About how much memory it holds, besides the program that it shares.
+    pub fn bytes(&self) -> usize {
+        self.0.bytes() + self.0.initial_state.bytes()
+    }
+}
+
 /// Runs queries against a program, and keeps the state between them.
 ///
 /// A query is a one-line method body; if it does not begin with `[`, it is wrapped in brackets. A clone is

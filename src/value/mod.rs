@@ -1,17 +1,20 @@
 //! Values as a host sees them.
 
+mod serial;
 mod terms;
 
 use std::fmt;
 
+use hashbrown::HashSet;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::term::{Number, Word, needs_bars};
+use crate::term::{Number, needs_bars};
 
 /// A Step value, detached from any engine.
 ///
-/// It serialises as the command line's JSON does, and can be deserialised from any JSON.
+/// It serialises as the command line's JSON does, and can be deserialised from any JSON in which no object
+/// has a name twice.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// A variable with no value.
@@ -60,7 +63,7 @@ impl Value {
 
     /// The value that serde makes of a Rust one: a struct becomes a feature structure, and so on.
     pub fn from_typed(value: impl Serialize) -> serde_json::Result<Value> {
-        serde_json::to_value(value).map(Value::from)
+        serde_json::from_value(serde_json::to_value(value)?)
     }
 
     /// The Rust value that serde makes of this one.
@@ -69,46 +72,9 @@ impl Value {
     }
 }
 
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Value::Unbound | Value::Null => serializer.serialize_unit(),
-            Value::Bool(truth) => serializer.serialize_bool(*truth),
-            Value::Int(n) => serializer.serialize_i64(*n),
-            Value::Float(x) if x.is_finite() => serializer.serialize_f64(*x),
-            Value::Float(x) => serializer.collect_str(&Number::Float(*x)),
-            Value::Word(text) | Value::Text(text) | Value::Other(text) => serializer.serialize_str(text),
-            Value::List(items) => serializer.collect_seq(items),
-            Value::Structure(features) => {
-                serializer.collect_map(features.iter().map(|(name, value)| (name, value)))
-            }
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Value {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-        serde_json::Value::deserialize(deserializer).map(Value::from)
-    }
-}
-
-impl From<serde_json::Value> for Value {
-    fn from(json: serde_json::Value) -> Value {
-        use serde_json::Value as Json;
-        match json {
-            Json::Null => Value::Null,
-            Json::Bool(truth) => Value::Bool(truth),
-            Json::Number(number) => match number.as_i64().filter(|&n| Word::checked_int(n).is_some()) {
-                Some(n) => Value::Int(n),
-                None => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
-            },
-            Json::String(word) => Value::Word(word),
-            Json::Array(items) => items.into(),
-            Json::Object(features) => {
-                Value::Structure(features.into_iter().map(|(name, value)| (name, value.into())).collect())
-            }
-        }
-    }
+fn repeated_name(features: &[(String, Value)]) -> Option<&str> {
+    let mut seen = HashSet::with_capacity(features.len());
+    features.iter().map(|(name, _)| &name[..]).find(|&name| !seen.insert(name))
 }
 
 macro_rules! conversions {

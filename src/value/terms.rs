@@ -1,10 +1,8 @@
 //! Between a host's values and the machine's terms.
 
-use hashbrown::HashSet;
-
-use super::Value;
+use super::{Value, repeated_name};
 use crate::fault::{Fault, Result};
-use crate::term::{Budget, Notation, Number, Tag, Word};
+use crate::term::{Budget, Lifetime, Notation, Number, Tag, Word};
 use crate::vm::Machine;
 
 /// A value nested deeper than this is not converted.
@@ -52,11 +50,11 @@ impl Machine {
         })
     }
 
-    pub fn term_of(&mut self, value: &Value) -> Result<Word> {
-        self.term_at_depth(value, 0)
+    pub fn term_of(&mut self, value: &Value, words: Lifetime) -> Result<Word> {
+        self.term_at_depth(value, words, 0)
     }
 
-    fn term_at_depth(&mut self, value: &Value, depth: usize) -> Result<Word> {
+    fn term_at_depth(&mut self, value: &Value, words: Lifetime, depth: usize) -> Result<Word> {
         if depth > DEEPEST {
             return Err(Fault::new(format!("a value from the host can be nested at most {DEEPEST} deep")));
         }
@@ -66,29 +64,30 @@ impl Machine {
             Value::Bool(truth) => Word::bool(*truth),
             Value::Int(n) => self.symbols.number(Number::Int(*n))?,
             Value::Float(x) => self.symbols.number(Number::Float(*x))?,
-            Value::Word(word) | Value::Other(word) => self.symbols.word(word),
+            Value::Word(word) | Value::Other(word) => self.symbols.intern(word, words),
             Value::Text(text) => {
                 let tokens = crate::syntax::tokenize_text(text);
-                let tokens: Vec<_> =
-                    tokens.iter().map(|token| self.symbols.word(&token.text).styled(token.style)).collect();
+                let tokens: Vec<_> = tokens
+                    .iter()
+                    .map(|token| self.symbols.intern(&token.text, words).styled(token.style))
+                    .collect();
                 self.heap.text(&tokens)?
             }
             Value::List(items) => {
                 let items = items
                     .iter()
-                    .map(|item| self.term_at_depth(item, depth + 1))
+                    .map(|item| self.term_at_depth(item, words, depth + 1))
                     .collect::<Result<Vec<_>>>()?;
                 self.heap.list(&items)
             }
             Value::Structure(features) => {
+                if let Some(name) = repeated_name(features) {
+                    return Err(Fault::new(format!("the feature `{name}` is given twice")));
+                }
                 let mut feature = |(name, value): &(String, Value)| {
-                    Ok((self.symbols.word(name), self.term_at_depth(value, depth + 1)?))
+                    Ok((self.symbols.intern(name, words), self.term_at_depth(value, words, depth + 1)?))
                 };
                 let features = features.iter().map(&mut feature).collect::<Result<Vec<_>>>()?;
-                let mut seen = HashSet::new();
-                if let Some(&(twice, _)) = features.iter().find(|&&(name, _)| !seen.insert(name)) {
-                    return Err(Fault::new(format!("the feature {} is given twice", self.describe(twice))));
-                }
                 self.heap.structure(&features, None)
             }
         })

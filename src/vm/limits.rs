@@ -149,7 +149,7 @@ impl Machine {
             + self.symbols.bytes()
     }
 
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let collectors: usize = self.collectors.last().map_or(0, |collector| collector.bytes());
         let stacks = 8 * (self.meter.live + self.output.len()) + size_of::<Choice>() * self.choices.height();
         self.collectable_bytes()

@@ -82,6 +82,7 @@ fn what_json_forbids_is_named() {
         ("[1,\u{a0}2]", "no-break space"),
         ("{}\n{}", "in an array"),
         ("[NaN]", "`null`"),
+        ("[{\"a\": 1,\n\"a\": 2}]", "has `a` twice"),
     ] {
         run(json).says(2, &[advice]);
     }

@@ -32,6 +32,10 @@ impl Repl {
         }
     }
 
+    pub fn keep(&mut self, moment: Moment) {
+        self.undo.push(moment.snapshot.bytes(), moment);
+    }
+
     fn return_to(&mut self, moment: Moment) {
         self.engine.restore(&moment.snapshot);
         (self.workspace, self.passage, self.choices) = (moment.workspace, moment.passage, moment.choices);
@@ -54,7 +58,7 @@ impl Repl {
             self.return_to(moment);
             return Err(error);
         }
-        self.undo.push(moment);
+        self.keep(moment);
         self.leave_last_query();
         Ok(())
     }

@@ -62,7 +62,7 @@ impl Repl {
             console::report_all(&warnings);
         }
         if matches!(outcome, Ok(Some(_))) {
-            self.undo.push(before);
+            self.keep(before);
             self.last = Some(Last { action, seed, is_latest_change: true });
         }
         self.conclude(outcome)
