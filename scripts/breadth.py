@@ -4,7 +4,8 @@
     scripts/breadth.py [--binary target/release/quickstep] [WORD]
 
 Each case runs at two sizes, a hundredfold apart. Times are processor time, start-up included. A case is
-flagged if the large run takes over `--budget` seconds, which nothing linear comes near.
+flagged if the large run takes over `--budget` seconds, or too many steps for its size. Nothing linear
+comes near either.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 SIZES = (1_000, 100_000)
+STEPS_EACH = 200
 
 PRELUDE = """
 predicate Each ?i.
@@ -114,8 +116,10 @@ JSON             | [Pairs ?pairs] [Words ?words] [= ?result [?pairs ?words]]
 def write_project(folder: Path, body: str, methods: str, size: int) -> list[str]:
     """Writes what the case needs, and gives the arguments that run it."""
     lines = [f"initially: [set Size = {size}]", PRELUDE, *methods.split(" ; ")]
-    lines.append(f"Main ?result: {body}")
+    # The step limit is looked at only when a task is called.
+    lines.append(f"Main ?result: {body} [Round 2 Noted]")
     arguments = [str(folder), "--query", "Main ?result", "--format", "json"]
+    arguments += ["--max-steps", str(STEPS_EACH * size)]
     if "Row" in body:
         (folder / "Row.csv").write_text(
             "n,word,rest\n" + "".join(f"{n},w{n},{n % 7}\n" for n in range(1, size + 1))

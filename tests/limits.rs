@@ -230,6 +230,8 @@ fn integers_never_wrap() {
     {
         assert_says(&error(&mut engine, &format!("[set Most = {most}] [set ?n = {sum}]")), "too large");
     }
+    assert_says(&error(&mut engine, "[Power 2 5000000000 ?]"), "too large");
+    assert_eq!(text(&mut engine, "[Power -1 5000000001 ?n] [Integer ?n] ?n"), "-1");
     assert_eq!(load_error(loader(&format!("Size {}.", most + 1))).kind, ErrorKind::Load);
 }
 
@@ -276,6 +278,19 @@ fn going_through_a_long_list_counts_as_steps() {
     for search in ["[Member a ?list]", "[FastMember a ?list]", "[Nth ?list ? a]", "[Sorted ?list []]"] {
         let query = format!("[Numbers ?list] [Between 1 100 ?] {search}");
         assert_eq!(error(&mut engine, &query).kind, ErrorKind::StepLimit, "{search}");
+    }
+}
+
+#[test]
+fn building_a_long_result_counts_each_part_once() {
+    let mut engine = engine(Limits { max_steps: Some(200_000), ..BRIEF });
+    for goal in [
+        "[Distinct ?list ?]",
+        "[JoinWords ?list _ ?]",
+        "[Map StringForm ?list ?words] [Format |{0}| ?words ?]",
+        "[Slice ?list 0 2000 ?part] [FindAll ?part [Between 1 100 ?] ?parts] [Concatenated ?parts ?]",
+    ] {
+        assert_eq!(text(&mut engine, &format!("[Numbers ?list] {goal} [Depth 1 ?] done")), "Done");
     }
 }
 

@@ -8,7 +8,7 @@ use crate::compile::{Effects, Expander, Op};
 use crate::fault::Result;
 use crate::program::Pattern;
 use crate::syntax::ast::Operator;
-use crate::term::{Number, Word};
+use crate::term::{Number, Variables, Word};
 use crate::vm::{Machine, Moment, Parts};
 
 const MAXIMAL: Builtin = builtin("Maximal ?score goal…", Expand(|x, args| best(x, args, true)))
@@ -109,7 +109,7 @@ fn find_some(x: &mut Expander, args: &[Pattern], exactly: bool) {
 
 fn collect_unique(m: &mut Machine, args: &[Word]) -> Result<()> {
     let collector = &mut m.collectors[args[0].index()];
-    if collector.seen.insert(&m.heap, args[1])? {
+    if collector.seen.insert(&m.heap, args[1], Some(&mut Variables::default()))? {
         collector.items.push(m.heap.freeze(args[1])?);
     }
     Ok(())

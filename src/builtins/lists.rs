@@ -1,12 +1,10 @@
 //! Lists.
 
-use hashbrown::HashSet;
-
 use super::Run::{Answers, Expand, Function, Test};
 use super::{Builtin, builtin};
 use crate::fault::{Fault, Result};
 use crate::program::Pattern;
-use crate::term::Word;
+use crate::term::{Spellings, Word};
 use crate::vm::Machine;
 
 pub const ALL: &[Builtin] = &[
@@ -156,12 +154,11 @@ fn sort(
 }
 
 fn distinct(m: &mut Machine, items: Vec<Word>) -> Result<Vec<Word>> {
-    let (mut kept, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
+    let (mut kept, mut seen) = (Vec::new(), Spellings::default());
     for item in items {
-        let key = m.heap.key(item)?;
-        bytes += 8 * key.len();
-        m.afford(bytes).and(m.meter.interrupt.check())?;
-        kept.extend(seen.insert(key).then_some(item));
+        let held = seen.bytes();
+        kept.extend(seen.insert(&m.heap, item, None)?.then_some(item));
+        m.afford_more(held, seen.bytes() - held)?;
     }
     Ok(kept)
 }
@@ -169,10 +166,7 @@ fn distinct(m: &mut Machine, items: Vec<Word>) -> Result<Vec<Word>> {
 fn concatenated(m: &mut Machine, args: &[Word]) -> Result<Word> {
     let mut all = Vec::new();
     for list in m.list_arg(args[0])? {
-        let len = m.len_of_list(list)?;
-        if len > 1024 || all.len() + len > all.capacity() {
-            m.afford(16 * (all.len() + len))?;
-        }
+        m.afford_more(16 * all.len(), 16 * m.len_of_list(list)?)?;
         all.extend(m.heap.view(list));
     }
     Ok(m.heap.list(&all))

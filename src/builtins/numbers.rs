@@ -55,8 +55,12 @@ fn whole(m: &mut Machine, arg: Word, round: fn(f64) -> f64) -> Result<Word> {
 }
 
 fn power(m: &mut Machine, args: &[Word]) -> Result<Word> {
-    match (args[0].as_int(), args[1].as_int().and_then(|exponent| u32::try_from(exponent).ok())) {
-        (Some(base), Some(exponent)) => m.symbols.number(Number::Int(base.saturating_pow(exponent))),
+    match (args[0].as_int(), args[1].as_int()) {
+        (Some(base), Some(exponent @ 0..)) => {
+            // Past 64 the result is too large, or depends only on whether the exponent is odd.
+            let exponent = exponent.min(64 + exponent % 2) as u32;
+            m.symbols.number(Number::Int(base.saturating_pow(exponent)))
+        }
         _ => real(m, args, |[x, y]| libm::pow(x, y)),
     }
 }

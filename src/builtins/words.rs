@@ -112,8 +112,9 @@ fn string_form(m: &mut Machine, value: Word) -> Result<String> {
 fn join_words(m: &mut Machine, args: &[Word]) -> Result<Word> {
     let (separator, mut joined) = (m.word_arg(args[1])?.to_owned(), String::new());
     for (position, element) in m.list_arg(args[0])?.into_iter().enumerate() {
-        joined.extend([if position > 0 { &separator } else { "" }, &string_form(m, element)?]);
-        m.afford(joined.len()).and(m.meter.interrupt.check())?;
+        let form = string_form(m, element)?;
+        m.afford_more(joined.len(), separator.len() + form.len())?;
+        joined.extend([if position > 0 { &separator } else { "" }, &form]);
     }
     m.new_word(&joined)
 }
@@ -130,15 +131,15 @@ fn word_number(m: &mut Machine, args: &[Word]) -> Result<bool> {
 }
 
 fn format(m: &mut Machine, args: &[Word]) -> Result<Word> {
-    let (mut values, mut longest) = (Vec::new(), 0);
+    let (mut values, mut longest, mut held) = (Vec::new(), 0, 0);
     for value in m.list_arg(args[1])? {
         values.push(match m.symbols.as_number(value) {
             Some(Number::Int(n)) => FormatArg::Int(n),
             Some(Number::Float(x)) => FormatArg::Float(x),
             None => {
                 let word = string_form(m, value)?;
-                longest = word.len().max(longest);
-                m.afford(longest * values.len())?;
+                m.afford_more(held, word.len())?;
+                (longest, held) = (word.len().max(longest), held + word.len());
                 FormatArg::Word(word)
             }
         });

@@ -1,4 +1,4 @@
-//! A set of terms, in which those that differ only in the names of their variables are the same.
+//! A set of terms, told apart by how [`Heap::spell`] spells them.
 
 use std::ops::Range;
 
@@ -19,12 +19,12 @@ pub struct Spellings {
 impl Spellings {
     /// Says whether the term is new.
     #[inline]
-    pub fn insert(&mut self, heap: &Heap, term: Word) -> Result<bool> {
+    pub fn insert(&mut self, heap: &Heap, term: Word, variables: Option<&mut Variables>) -> Result<bool> {
         if term.is_atomic() {
             return Ok(self.atomic.insert(term));
         }
         let start = self.words.len();
-        heap.spell(term, Some(&mut Variables::default()), &mut self.words)?;
+        heap.spell(term, variables, &mut self.words)?;
         let spelling = &self.words[start..];
         let hash = spelling.iter().copied().fold(0, mix);
         let is_same = |(other, place): &(u64, Range<u32>)| {

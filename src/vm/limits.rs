@@ -162,11 +162,17 @@ impl Machine {
 
     /// Refuses an allocation that would go over the limit.
     pub fn afford(&mut self, bytes: usize) -> Result<()> {
-        self.meter.spend(bytes / 8);
+        self.afford_more(0, bytes)
+    }
+
+    /// The same for something that a built-in is adding to. Only what is added counts as steps.
+    pub fn afford_more(&mut self, held: usize, added: usize) -> Result<()> {
+        self.meter.spend(added / 8);
+        let bytes = held.saturating_add(added);
         if bytes > NURSERY_BYTES && bytes.saturating_add(self.bytes()) > self.meter.max_memory() {
             return Err(self.meter.out_of_memory());
         }
-        Ok(())
+        self.meter.interrupt.check()
     }
 
     /// A single built-in can take long or allocate much, so after each the checks are brought forward.
