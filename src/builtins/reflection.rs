@@ -20,6 +20,10 @@ pub const ALL: &[Builtin] = &[
     reflects("CompoundTask ?task", Answers(|m, args, cursor| m.each_row(cursor, [args[0]], |m| Ok(m.tasks_like(args[0]).map(|id| [Word::task(id)]).collect()))))
         .doc("True of each task that the program defines."),
     builtin("TaskMethod ?task ?method", Answers(task_method)).doc("Gives each method of a task, or the task of a method."),
+    builtin("MethodHead method ?goal", Test(method_head))
+        .doc("Matches ?goal with the head of a method, as TaskMethod gives them, and runs nothing.")
+        .effects(Effects::READS)
+        .replaceable(),
     reflects("TaskCalls ?caller ?callee", Answers(|m, args, cursor| m.each_row(cursor, [args[0], args[1]], |m| Ok(task_calls(m, args[0])))))
         .doc("True when a method of one of the program's tasks names another of them."),
     reflects("TaskSubtask task ?call", Answers(|m, args, cursor| m.each_row(cursor, [args[1]], |m| subtasks(m, args[0]))))
@@ -175,6 +179,12 @@ fn task_method(m: &mut Machine, args: &[Word], cursor: Word) -> Result<bool> {
     }
     let method = m.next_of(cursor, |m| m.task_arg(args[0]).map(|task| m.methods_of(task)))?;
     Ok(method.is_some_and(|method| m.heap.unify_atomic(args[1], method)))
+}
+
+fn method_head(m: &mut Machine, args: &[Word]) -> Result<bool> {
+    let (id, position) = args[0].as_method().ok_or_else(|| m.expected("a method", args[0]))?;
+    let task = m.defs.tasks[id].clone();
+    Ok(m.match_head(args[1], id, &task.method(position))?.is_some())
 }
 
 fn task_calls(m: &Machine, caller: Word) -> Vec<[Word; 2]> {

@@ -129,3 +129,11 @@ fn a_log_goes_to_standard_error_and_cannot_steer_the_terminal() {
     let done = Folder::of("Main: [Log |\u{1b}[2J|] |\u{1b}|").run("run .").says(0, &["␛[2J"]);
     assert_eq!(done.out, "\u{1b}\n");
 }
+
+#[test]
+fn a_scene_for_a_misspelt_event_gets_a_warning() {
+    let story = "require Drama.\nBeat cellar {}.\nScene celar: [firstOf] Dark. [end]\nScene prologue: Dusk.\n\
+                 Main: [Scene prologue] [BeginStory beats]";
+    let done = Folder::of(story).run("run .").says(0, &["Scene for celar", "Did you mean cellar?"]);
+    assert!(!done.err.contains("prologue"), "{}", done.err);
+}
