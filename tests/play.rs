@@ -131,6 +131,14 @@ fn saving_replaces_only_saves_and_leaves_no_litter() {
 }
 
 #[test]
+fn a_mistyped_choice_is_not_taken_for_a_save() {
+    let folder = Folder::with(&[("cave.step", "Main: [AddButton \"Save the child\" [Main]] Splash.")]);
+    assert_has(&play(&folder, "Save the kid\n:save slot\n").err, "`Save the kid` is not a choice");
+    assert_has(&folder.read("slot"), "Splash.");
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
 fn a_game_that_reads_words_gets_all_but_the_colon_commands() {
     let game = "AfterProjectLoad ?: [EnvironmentOption commandProcessor Obey] [set Turns = 0] Welcome.\n\
                 Obey ?words: [inc Turns] ^Turns: ?words";

@@ -84,6 +84,13 @@ fn counts_stay_with_their_methods_when_others_are_added_or_moved() {
 }
 
 #[test]
+fn a_deck_keeps_its_place_when_a_card_is_put_on_top() {
+    let deck = |top| format!("require Prose.\n[meta Deck]\n{top}Say: One.\nSay: Two.\n");
+    let (mut engine, warnings) = carried(&deck(""), "[Say] [Say]", &deck("Say: Zero.\n"));
+    assert_eq!((text(&mut engine, "Say"), warnings), ("Zero.".into(), String::new()));
+}
+
+#[test]
 fn what_is_gone_is_reported_and_what_is_new_starts_fresh() {
     let source = "fluent Has ?x.\nfluent Owes ?x.\nLeave: Bye.\nStay: Hi.\n\
                   Start: [once] [set Gold = 1] [set Mood = sad] [set Next = [[Leave]]] [now [Has key] [Owes ann]]";

@@ -130,7 +130,11 @@ impl Game {
                 ("look", "") => self.show(),
                 ("undo", "") => self.take_back(),
                 ("quit" | "exit" | "q", "") => return ControlFlow::Break(()),
-                ("save" | "load" | "restore", _) if self.begun_choice(line).is_some() => self.guess(line),
+                ("save" | "load" | "restore", file)
+                    if !file.is_empty() && self.starts_like_a_choice(line) =>
+                {
+                    self.guess(line)
+                }
                 ("save", file) => self.save(file),
                 ("load" | "restore", file) => self.take_turn(line, |game| game.load(file)),
                 _ => self.guess(line),
@@ -154,6 +158,11 @@ impl Game {
         let begins = |&index: &usize| plain(&self.choices[index]).starts_with(&format!("{start} "));
         let mut found = (0..self.choices.len()).filter(begins);
         found.next().filter(|_| found.next().is_none() && !is_command && start.parse::<usize>().is_err())
+    }
+
+    /// With "Save the child" on offer, `save the kid` is a slip and names no file.
+    fn starts_like_a_choice(&self, line: &str) -> bool {
+        self.choices.iter().any(|label| first_word(&plain(label)).0 == first_word(&plain(line)).0)
     }
 
     fn guess(&mut self, line: &str) {

@@ -29,6 +29,13 @@ pub fn of_method(defs: &Definitions, task: TaskId, position: usize) -> String {
     text.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The method with these words, or else one that differs only in the annotations before its name.
+pub fn find_method(defs: &Definitions, task: TaskId, words: &str) -> Option<usize> {
+    let bare = |words: &str| words[words.find(&*defs.tasks[task].name).unwrap_or(0)..].to_owned();
+    let methods = || (0..defs.tasks[task].method_count()).map(|position| of_method(defs, task, position));
+    methods().position(|it| it == words).or_else(|| methods().position(|it| bare(&it) == bare(words)))
+}
+
 pub fn of_button_methods(defs: &Definitions) -> Vec<String> {
     let Some(task) = defs.find_task(PROGRAM, "Button") else {
         return Vec::new();

@@ -139,8 +139,7 @@ impl<'m> ValueReader<'m> {
 
     fn method(&mut self, task: TaskId, words: &str) -> Found {
         let defs = &self.machine.defs;
-        let position = (0..defs.tasks[task].method_count())
-            .find(|&position| names::of_method(defs, task, position) == words);
+        let position = names::find_method(defs, task, words);
         if position.is_none() {
             self.gone.insert(format!("the method `{words}`"));
         }
