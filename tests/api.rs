@@ -234,6 +234,6 @@ fn a_snapshot_tells_its_size() {
 fn json_numbers_keep_their_kind_unless_an_integer_is_too_large() {
     let value: Value = serde_json::from_str("[-3, 2.0, 1152921504606846976, 18446744073709551615]").unwrap();
     let expected =
-        [Value::Int(-3), Value::Float(2.0), Value::Float(2_f64.powi(60)), Value::Float(2_f64.powi(64))];
+        [Value::Int(-3), Value::Float(2.0), "1152921504606846976".into(), "18446744073709551615".into()];
     assert_eq!(value, Value::List(expected.into()));
 }

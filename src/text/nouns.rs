@@ -71,6 +71,9 @@ pub fn plural(noun: &str) -> String {
 /// `None` if the word does not look like a plural.
 pub fn singular(noun: &str) -> Option<String> {
     SINGULARS.convert(noun).or_else(|| {
+        if noun.ends_with("ss") || PLURALS.convert(noun).is_some() {
+            return None;
+        }
         if let Some(stem) = noun.strip_suffix("ies") {
             return Some(format!("{stem}y"));
         }
@@ -97,8 +100,9 @@ mod tests {
             assert_eq!(plural(&one.join(" ")), many.join(" "));
             assert_eq!(singular(&many.join(" ")), Some(one.join(" ")));
         }
-        assert_eq!(singular("tidy"), None);
-        assert_eq!(singular(""), None);
+        for noun in ["tidy", "", "princess", "bus", "cactus", "analysis"] {
+            assert_eq!(singular(noun), None, "{noun}");
+        }
     }
 
     #[test]

@@ -49,12 +49,13 @@ impl<'de> de::Visitor<'de> for Reader {
         Ok(truth.into())
     }
 
+    /// An integer too large for Step is usually an identifier, whose digits a float would lose.
     fn visit_i64<E>(self, n: i64) -> Result<Value, E> {
-        Ok(if Word::checked_int(n).is_some() { n.into() } else { Value::Float(n as f64) })
+        Ok(if Word::checked_int(n).is_some() { n.into() } else { n.to_string().into() })
     }
 
     fn visit_u64<E: de::Error>(self, n: u64) -> Result<Value, E> {
-        i64::try_from(n).map_or(Ok(Value::Float(n as f64)), |n| self.visit_i64(n))
+        i64::try_from(n).map_or_else(|_| Ok(n.to_string().into()), |n| self.visit_i64(n))
     }
 
     fn visit_f64<E>(self, x: f64) -> Result<Value, E> {

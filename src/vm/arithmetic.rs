@@ -2,6 +2,7 @@
 
 use super::Machine;
 use crate::compile::{Comparison, Label};
+use crate::diagnostic::Place;
 use crate::fault::{Fault, Result};
 use crate::syntax::ast::Operator;
 use crate::term::Word;
@@ -35,12 +36,17 @@ impl Machine {
     /// If the instruction just passed needed a number from a variable that has no value, says which.
     pub(super) fn naming_unbound(&mut self, fault: Fault) -> Fault {
         let operands = self.code.operand_names.get(&(self.pc as Label - 1)).copied().unwrap_or_default();
-        match operands.into_iter().flatten().find(|&(slot, _)| self.value(slot).is_ref()) {
-            Some((_, name)) => fault.help(format!(
-                "nothing has given `?{}` a value by this point",
-                self.symbols.as_str(name).unwrap_or_default()
-            )),
-            None => fault,
-        }
+        let unbound = operands.into_iter().flatten().find(|&(slot, _)| self.value(slot).is_ref());
+        let Some((_, name)) = unbound else { return fault };
+        let name = format!("?{}", self.symbols.as_str(name).unwrap_or_default());
+        let is_named_before_sum = |place: Place| {
+            place.source.text[place.range].split_once("@(").is_some_and(|(before, _)| before.contains(&name))
+        };
+        let call = self.defs.place(self.code.sites[self.pc - 1].span, self.query.as_ref());
+        fault.help(if call.is_some_and(is_named_before_sum) {
+            format!("`@( )` is worked out before this call can give `{name}` a value; move it into a task of its own")
+        } else {
+            format!("nothing has given `{name}` a value by this point")
+        })
     }
 }

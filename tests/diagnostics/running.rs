@@ -6,6 +6,7 @@ cases! {
     wrong_number_of_arguments: "Greet ?who: Hello, ?who." => "Greet old tom", "Length [a]";
     chain_of_calls: "Main: [Pay ann ale] Thanks.\nPay ?who ?price: [set ?left = 10 - ?price] ?who has ?left." => "Main";
     bad_arguments: "Main." => "Nth [a b] 2 ?x", "< ?x 1", "Member a b", "Not [= ?x 1]", "?task a";
+    sum_inside_a_loop: "Main: [ForEach [Between 1 3 ?i] [Write @(* ?i 2)]]" => "Main";
     bad_arithmetic: "Main." => "set ?x = 1 / 0", "set ?x = 1000000000000 * 1000000000000", "set ?x = ?y + 1";
     bad_state: "fluent At ?x.\nMain." => "set X = [?y]", "now [At ?]", "[set L = 3] [add a L]", "[Main] [restoreCase]";
     thrown: "Main: [Throw the inn is full]" => "Main";

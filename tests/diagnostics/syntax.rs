@@ -25,6 +25,7 @@ cases! {
     hash_hides_code: "A: I like C# a lot\nB: [Write room #1]\nRoom #1.";
     comma_in_a_structure: "Main: [Write {name: rex, age: 3}]";
     misshapen_structures: "A {name: Old Tom age: 3}.\nB {a: b: 1}.\nC {a:}.\nD {a 1}.\nE {a: red-hot}.";
+    barred_word_with_an_awkward_start: "A: [Write |?what|]";
     misshapen_calls: "A: [[B] [C]]\nB: [3] [\"hi\"]\nC: [Write a | ?rest]\nD (): x";
     misshapen_assignments: "A: [set gold = 1]\nB: [set X 1]\nC: [set X = 1 +]\nD: [set X = old mill]\nE: [inc X = 1]\nF ?n: [inc ?n]\nG: [set]";
     misshapen_statements: "A: [add key]\nB: [removeNext ?x bag]\nC: [cool ?n]\nD: [case] A: x [end]\nE: [case 1] Number yes [end]\nF: [case 1] [else] no [end]";

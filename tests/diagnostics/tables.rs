@@ -11,6 +11,7 @@ cases! {
     thousands_in_doubt: "@ware.csv\nName;Price;Weight\nale;3;2.5\nhorse;1.200;1,200", "Main: [Ware ? ? ?]";
     formatted_numbers: "@ware.csv\nName,Price,Stock\nale,3,\"1,200\"\nhorse,$40,2", "Main: [Ware ? ? ?]";
     comma_in_a_heading: "@ware.csv\nName;Price, in euros\nale;3,5", "Main: [Ware ? ?]";
+    colon_in_prose: "@ware.csv\nName,Label\nale,gold:3\naxe,Warning: very sharp", "Main: [Ware ? ?]";
     neither_yes_nor_no: "@beast.csv\nName,Tame?\ncrow,no\ngoat,1\nox,WAHR", "Main: [Tame ?]";
     name_of_a_download: "@beasts - Sheet1.csv\nName\ngoat";
     empty_table: "@inn.csv\n";

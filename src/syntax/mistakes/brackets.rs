@@ -1,6 +1,6 @@
 //! Brackets, quotes, bars and blocks that do not pair up.
 
-use super::brief;
+use super::{BARRED_START, brief};
 use crate::diagnostic::{Problem, Span};
 use crate::suggest::closest;
 use crate::syntax::MAX_DEPTH;
@@ -33,6 +33,10 @@ impl Page<'_> {
         }
         if matches!(found.lexeme, Lexeme::CloseSquare | Lexeme::CloseRound | Lexeme::CloseCurly) {
             problem = problem.at(self.at(found), format!("`{closer}` was due before this"));
+        }
+        let before = &self.text[self.line_start(start)..start];
+        if open.lexeme == Lexeme::UnclosedBar && ["| ", "|?"].iter().any(|bar| before.contains(bar)) {
+            problem = problem.help(BARRED_START);
         }
         problem.help(format!("add the missing `{closer}`; to mean the character itself, write `\\{opener}`"))
     }

@@ -1,6 +1,6 @@
 //! Forms whose brackets balance, but which have the wrong shape.
 
-use super::brief;
+use super::{BARRED_START, brief};
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::{DeclKind, Operator};
 use crate::syntax::lexer::Lexeme;
@@ -19,6 +19,7 @@ pub fn tail_in_call(bar: Span) -> Problem {
     Problem::error("a call cannot have a `|` tail")
         .at(bar, "only a list can")
         .help("put the list in brackets of its own, as in `[Show [?first | ?rest]]`")
+        .help(BARRED_START)
 }
 
 pub fn cool_needs_integer(at: Span) -> Problem {

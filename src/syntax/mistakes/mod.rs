@@ -7,6 +7,9 @@ mod layout;
 pub use brackets::too_deep;
 pub use forms::{cool_needs_integer, empty_annotation, needless_argument, number_too_large, tail_in_call};
 
+const BARRED_START: &str =
+    "to start a word in bars with a space or `?`, put `\\` before that, as in `|\\ and |`";
+
 /// A piece of source, cut down to fit in a message.
 pub fn brief(written: &str) -> String {
     const LONGEST: usize = 48;

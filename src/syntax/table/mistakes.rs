@@ -42,6 +42,12 @@ pub fn formatted_number(page: Page, cell: Span, number: Span) -> Problem {
         .help("save the column as plain numbers, such as `-1200.5`, with no units or separators between thousands")
 }
 
+pub fn split_sentence(cell: Span) -> Problem {
+    Problem::warning("this cell is split at its colon, and read as a list")
+        .at(cell, "")
+        .help("put prose in a `[text]` column; if a list is meant, leave no space after the colon")
+}
+
 pub fn neither_yes_nor_no(page: Page, cell: Span) -> Problem {
     Problem::warning(format!("`{}` is read as no", brief(page.written(cell))))
         .at(cell, "in a `?` column")

@@ -104,6 +104,9 @@ fn read<'s>(
     if is_wanted() && table.values.has_doubtful_number {
         doubts::about_numbers(page, &table.columns).into_iter().for_each(|doubt| each(Err(doubt)));
     }
+    if let Some(cell) = table.values.split_sentence {
+        each(Err(mistakes::split_sentence(cell)));
+    }
     table.odd_flag.map_or(Ok(()), |cell| Err(mistakes::neither_yes_nor_no(page, cell)))
 }
 

@@ -18,12 +18,20 @@ pub struct Values<'s> {
     decimal_commas: bool,
     /// Whether some cell may be a number that was not read as its author meant.
     pub has_doubtful_number: bool,
+    /// The first cell that was split at what looks like the colon of a sentence.
+    pub split_sentence: Option<Span>,
     pub problems: Vec<Problem>,
 }
 
 impl<'s> Values<'s> {
     pub fn new(page: Page<'s>, decimal_commas: bool) -> Self {
-        Values { page, decimal_commas, has_doubtful_number: false, problems: Vec::new() }
+        Values {
+            page,
+            decimal_commas,
+            has_doubtful_number: false,
+            split_sentence: None,
+            problems: Vec::new(),
+        }
     }
 
     fn span(&self, cell: Cell) -> Span {
@@ -44,7 +52,10 @@ impl<'s> Values<'s> {
 
     fn term(&mut self, content: Cow<'s, str>, span: Span) -> Term<'s> {
         let kind = match content.as_bytes() {
-            bytes if bytes.contains(&b':') => return self.tuple(parts(content, |c| c == ':'), span),
+            bytes if bytes.contains(&b':') => {
+                self.split_sentence = self.split_sentence.or(content.contains(": ").then_some(span));
+                return self.tuple(parts(content, |c| c == ':'), span);
+            }
             [b'0', b'0'..=b'9', ..] => None,
             [b'0'..=b'9' | b'+' | b'-' | b'.' | b',', ..] => self.number(&content, span),
             [b'?' | b'^' | b'=' | b'<' | b'>', ..] => variable(&content),
