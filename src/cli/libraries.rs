@@ -29,8 +29,10 @@ impl Libraries {
     /// The sources of the library that `require Wanted.` means.
     pub fn find(&self, wanted: &str) -> Result<Option<Vec<Source>>, String> {
         let path = self.0.iter().find(|path| name(path).to_lowercase() == wanted.to_lowercase());
-        let project = path.map(|path| Project::read(std::slice::from_ref(path))).transpose();
-        Ok(project.map_err(|error| error.message().to_owned())?.map(|project| project.sources))
+        let Some(paths) = path.map(std::slice::from_ref) else { return Ok(None) };
+        let project = Project::read(paths).map_err(|error| error.message().to_owned())?;
+        project.confirm(paths).map_err(|lack| lack.message)?;
+        Ok(Some(project.sources))
     }
 }
 

@@ -41,7 +41,7 @@ pub fn run(Args { filter, verbose, selection }: Args) -> Result<Status, Error> {
             Err(error) => runner.report_errors(&error.diagnostics),
         }
     }
-    let Runner { passed, failed, had_errors, .. } = runner;
+    let Runner { passed, failed, had_errors, filter, .. } = runner;
     let status = match (had_errors, failed) {
         (true, _) => Status::Error,
         (false, 0) => Status::Ok,
@@ -51,6 +51,8 @@ pub fn run(Args { filter, verbose, selection }: Args) -> Result<Status, Error> {
         let style = if status == Status::Ok { GREEN } else { RED };
         let others = if had_errors { ", and some could not be run" } else { "" };
         console::print_styled(&format!("{style}{passed} passed, {failed} failed{others}.{style:#}\n"));
+    } else if !had_errors && !filter.is_empty() {
+        console::print(&format!("No test has `{filter}` in its query or in the name of its file.\n"));
     } else if !had_errors {
         console::print(
             "No tests found. A test is a comment such as `# ask: [Greet]`, then `# prints: Hello.`\n",

@@ -115,3 +115,13 @@ fn rows_may_differ_in_their_features() {
     let first_rows = "-q '= ?x 1' ".repeat(1000);
     folder.run(&format!("run --format csv {first_rows} -q '= ?late 1'")).says(0, &["`late` is left out"]);
 }
+
+#[test]
+fn a_result_with_nothing_for_the_columns_still_has_a_row() {
+    for query in
+        ["'[RandomElement [{age:3} {kind:dog}] ?pet]' --columns pet.age", "'[randomly] hi [or] [end]'"]
+    {
+        let table = Folder::empty().run(&format!("run --format csv -n 20 --seed 1 -q {query}")).quiet();
+        assert!(table.lines().count() == 21 && table.contains("\"\"\n"), "{table}");
+    }
+}

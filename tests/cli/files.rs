@@ -123,3 +123,9 @@ fn links_are_followed_unless_they_loop_or_lead_nowhere() {
     linked("p/self.step", "self.step").run("run p").says(2, &["p/self.step"]);
     linked("p/gone.step", "nowhere").run("run p").says(2, &["p/gone.step", "leads nowhere"]);
 }
+
+#[test]
+fn an_empty_folder_that_hides_a_library_is_named() {
+    let folder = Folder::of("require Npc.\nMain: [NPC {}]").with("shelf/npc/notes.txt", "");
+    folder.run("run main.step --lib shelf").says(2, &["no `.step` or `.csv` file in `shelf/npc`"]);
+}

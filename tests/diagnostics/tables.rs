@@ -12,6 +12,7 @@ cases! {
     formatted_numbers: "@ware.csv\nName,Price,Stock\nale,3,\"1,200\"\nhorse,$40,2", "Main: [Ware ? ? ?]";
     comma_in_a_heading: "@ware.csv\nName;Price, in euros\nale;3,5", "Main: [Ware ? ?]";
     colon_in_prose: "@ware.csv\nName,Label\nale,gold:3\naxe,Warning: very sharp", "Main: [Ware ? ?]";
+    commas_in_a_list: "@hero.csv\nName,Traits[]\nann,\"brave, rich\"", "Main: [Hero ? ?]";
     neither_yes_nor_no: "@beast.csv\nName,Tame?\ncrow,no\ngoat,1\nox,WAHR", "Main: [Tame ?]";
     name_of_a_download: "@beasts - Sheet1.csv\nName\ngoat";
     empty_table: "@inn.csv\n";

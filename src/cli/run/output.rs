@@ -120,7 +120,12 @@ impl Output<'_> {
         self.formatter.clone()
     }
 
+    /// In a table, a query that only prepares for the next, such as `[set Metric = true]`, has no row.
     pub fn write(&mut self, outcome: Outcome) {
+        if matches!((self.layout.format, &outcome), (Format::Csv, Ok(Some(it))) if *it == Solution::default())
+        {
+            return;
+        }
         let mut text = Vec::new();
         let line = self.formatter.format(outcome, &mut text);
         self.write_formatted(line, &text);

@@ -50,15 +50,13 @@ impl Table {
         }
     }
 
-    /// A solution with no text and no variables, such as that of `[set Metric = true]`, has no row.
     pub fn write_row(&self, solution: &Solution, out: &mut Vec<u8>) {
         let mut cells = vec![Cow::from(""); self.names.len()];
-        let mut has_cells = false;
         for_each_cell(solution, &mut |name, cell| match self.positions.get(name) {
-            Some(&position) => (cells[position], has_cells) = (cell, true),
+            Some(&position) => cells[position] = cell,
             None => self.warning.iter().for_each(|once| once.call_once(|| warn_of_late_column(name))),
         });
-        if has_cells {
+        if !cells.is_empty() {
             write_record(&cells, out);
         }
     }

@@ -48,6 +48,12 @@ pub fn split_sentence(cell: Span) -> Problem {
         .help("put prose in a `[text]` column; if a list is meant, leave no space after the colon")
 }
 
+pub fn list_with_commas(cell: Span) -> Problem {
+    Problem::warning("the commas in this list are read as parts of its words")
+        .at(cell, "")
+        .help("put only spaces between the items, or head the column `Name[/]` and put `/` between them")
+}
+
 pub fn neither_yes_nor_no(page: Page, cell: Span) -> Problem {
     Problem::warning(format!("`{}` is read as no", brief(page.written(cell))))
         .at(cell, "in a `?` column")

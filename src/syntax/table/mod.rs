@@ -104,10 +104,13 @@ fn read<'s>(
     if is_wanted() && table.values.has_doubtful_number {
         doubts::about_numbers(page, &table.columns).into_iter().for_each(|doubt| each(Err(doubt)));
     }
-    if let Some(cell) = table.values.split_sentence {
-        each(Err(mistakes::split_sentence(cell)));
-    }
-    table.odd_flag.map_or(Ok(()), |cell| Err(mistakes::neither_yes_nor_no(page, cell)))
+    let doubts = [
+        table.values.split_sentence.map(mistakes::split_sentence),
+        table.values.list_with_commas.map(mistakes::list_with_commas),
+        table.odd_flag.map(|cell| mistakes::neither_yes_nor_no(page, cell)),
+    ];
+    doubts.into_iter().flatten().for_each(|doubt| each(Err(doubt)));
+    Ok(())
 }
 
 fn drop_empty_end(page: Page, cells: &mut Vec<Cell>, width: usize) {

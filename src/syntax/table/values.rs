@@ -20,6 +20,8 @@ pub struct Values<'s> {
     pub has_doubtful_number: bool,
     /// The first cell that was split at what looks like the colon of a sentence.
     pub split_sentence: Option<Span>,
+    /// The first cell whose list was split at spaces, and seems meant to be split at commas.
+    pub list_with_commas: Option<Span>,
     pub problems: Vec<Problem>,
 }
 
@@ -30,6 +32,7 @@ impl<'s> Values<'s> {
             decimal_commas,
             has_doubtful_number: false,
             split_sentence: None,
+            list_with_commas: None,
             problems: Vec::new(),
         }
     }
@@ -43,6 +46,8 @@ impl<'s> Values<'s> {
         let Some(is_separator) = split else { return self.term(content, span) };
         let mut parts = parts(content, is_separator);
         parts.retain(|part| !part.is_empty());
+        let has_commas = parts.iter().any(|part| part.len() > 1 && part.ends_with(','));
+        self.list_with_commas = self.list_with_commas.or(has_commas.then_some(span));
         self.tuple(parts, span)
     }
 
