@@ -137,3 +137,10 @@ fn a_scene_for_a_misspelt_event_gets_a_warning() {
     let done = Folder::of(story).run("run .").says(0, &["Scene for celar", "Did you mean cellar?"]);
     assert!(!done.err.contains("prologue"), "{}", done.err);
 }
+
+#[test]
+fn a_misspelt_feature_of_a_persona_gets_a_warning() {
+    let run = |features| Folder::empty().run(&format!("run -q 'Persona {{setting:walled_port {features}}}'"));
+    run("ocupation:knight").says(0, &["did you mean occupation?"]);
+    run("occupation:knight gold:3").quiet();
+}
