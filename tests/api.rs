@@ -237,3 +237,29 @@ fn json_numbers_keep_their_kind_unless_an_integer_is_too_large() {
         [Value::Int(-3), Value::Float(2.0), "1152921504606846976".into(), "18446744073709551615".into()];
     assert_eq!(value, Value::List(expected.into()));
 }
+
+#[test]
+fn the_choices_follow_a_global_that_the_host_sets() {
+    let mut engine = engine("initially: [set Gold = 0]\n[predicate] Button buy [Write sold]: [> Gold 5]");
+    for (gold, count) in [(0, 0), (10, 1), (0, 0)] {
+        engine.set_global("Gold", gold.into()).unwrap();
+        assert_eq!(engine.choices().unwrap().len(), count);
+    }
+}
+
+#[test]
+fn values_keep_their_meaning_between_the_host_and_the_story() {
+    let mut engine = engine("initially: [set Bag = empty] [set Jobs = EmptyMaxQueue]");
+    assert_eq!(engine.global("Bag"), Some(Value::List(Vec::new())));
+    assert!(engine.set_global("Jobs", engine.global("Jobs").unwrap()).is_err());
+    engine.set_global("Name", "zoe\u{308}".into()).unwrap();
+    assert_eq!(text(&mut engine, "[= Name zoë] same"), "Same");
+}
+
+#[test]
+fn a_kept_order_takes_in_facts_that_are_loaded_later() {
+    let mut engine = engine("[meta FastPartialOrder] predicate Above ?a ?b.\nAbove duke earl.");
+    text(&mut engine, "Above duke earl");
+    engine.load(Source::new("more.step", "Above earl baron.")).unwrap();
+    assert!(engine.run("Above duke baron").unwrap().is_some());
+}

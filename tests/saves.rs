@@ -91,6 +91,15 @@ fn a_deck_keeps_its_place_when_a_card_is_put_on_top() {
 }
 
 #[test]
+fn what_no_longer_fits_its_task_is_reported() {
+    let query = "[now [At ann inn] [At ann mill]] [AddButton go [Leave]]";
+    let (mut engine, warnings) =
+        carried("fluent At ?x ?y.\nLeave: Bye.", query, "[function] fluent At ?x ?y.\nLeave ?: Bye.");
+    assert!(warnings.contains("some entries of `At`") && warnings.contains("choice `Go`"), "{warnings}");
+    assert!(engine.choices().unwrap().is_empty());
+}
+
+#[test]
 fn what_is_gone_is_reported_and_what_is_new_starts_fresh() {
     let source = "fluent Has ?x.\nfluent Owes ?x.\nLeave: Bye.\nStay: Hi.\n\
                   Start: [once] [set Gold = 1] [set Mood = sad] [set Next = [[Leave]]] [now [Has key] [Owes ann]]";

@@ -116,8 +116,7 @@ impl Offers {
     }
 
     pub fn forget_changes_to(&mut self, global: usize) {
-        let buttons = self.buttons.iter_mut().chain(self.standing.iter_mut().flatten());
-        for changes in buttons.map(|button| &mut button.changes).chain([&mut self.way_back]) {
+        for changes in self.buttons.iter_mut().map(|button| &mut button.changes).chain([&mut self.way_back]) {
             changes.retain(
                 |change| !matches!(*change, Change::Global(changed, _) if changed as usize == global),
             );

@@ -214,6 +214,10 @@ fn no_entry(m: &mut Machine, args: &[Word]) -> Result<bool> {
 }
 
 fn remember(m: &mut Machine, args: &[Word]) -> Result<()> {
+    // What is matched is not printed, so the entry would have lost its text.
+    if m.input().is_some() {
+        return Ok(());
+    }
     let mut frozen = Vec::new();
     for &arg in &args[2..] {
         if !m.heap.is_ground(arg)? {

@@ -9,7 +9,8 @@ use crate::vm::{Halt, Machine};
 
 impl Engine {
     /// The labels of the choices on offer: those that the last successful query added with `AddButton`, and
-    /// then the solutions of the program's `Button`. They stand until another query succeeds.
+    /// then the solutions of the program's `Button`. They stand until another query succeeds, except that
+    /// `Button` is asked again after a global is set.
     pub fn choices(&mut self) -> Result<Vec<String>, Error> {
         self.finish();
         if self.machine.offers.standing.is_none() {

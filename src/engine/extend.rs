@@ -25,6 +25,7 @@ impl Engine {
         let machine = &mut self.machine;
         machine.clear();
         machine.sync();
+        machine.partial_orders.clear();
         machine.initial_state.catch_up_with(&machine.state);
         self.discard_code();
         Ok(loaded)

@@ -6,7 +6,7 @@ use super::query::Query;
 use super::{Engine, Error, Outcome};
 use crate::builtins;
 use crate::fault::ErrorKind;
-use crate::vm::{Chance, Coverage, Script, Tally};
+use crate::vm::{Chance, Coverage, Machine, Script, Tally};
 
 impl Engine {
     /// Runs a query and keeps nothing. The result depends only on the state, the seed and the index, and
@@ -21,10 +21,15 @@ impl Engine {
         let (own, options) = (std::mem::replace(&mut self.machine.chance, chance), self.machine.host.options);
         let search_limit = self.machine.meter.default_search_limit;
         let fluents = self.machine.state.new_fluents.len();
+        let orders: Vec<_> = self.machine.partial_orders.keys().copied().collect();
         self.begin(query.clone());
         let outcome = self.next_solution();
         self.abandon();
         self.machine.state.forget_fluents(fluents);
+        // An order of plain facts is the same whichever run works it out.
+        let Machine { partial_orders, defs, .. } = &mut self.machine;
+        let is_fixed = |task: usize| defs.tasks[task].rules.is_empty() && !defs.may_have_entries(task);
+        partial_orders.retain(|&task, _| orders.contains(&task) || is_fixed(task));
         (self.machine.host.options, self.machine.meter.default_search_limit) = (options, search_limit);
         (outcome, std::mem::replace(&mut self.machine.chance, own))
     }

@@ -35,7 +35,8 @@ pub enum Value {
     List(Vec<Value>),
     /// A feature structure, in order.
     Structure(Vec<(String, Value)>),
-    /// The printed form of anything else, or `…` for what is cyclic or too large to print.
+    /// The printed form of anything else, or `…` for what is cyclic or too large to print. It cannot be given
+    /// back to an engine.
     Other(String),
 }
 

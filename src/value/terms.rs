@@ -1,6 +1,7 @@
 //! Between a host's values and the machine's terms.
 
 use super::{Value, repeated_name};
+use crate::diagnostic::composed;
 use crate::fault::{Fault, Result};
 use crate::term::{Budget, Lifetime, Notation, Number, Tag, Word};
 use crate::vm::Machine;
@@ -24,6 +25,7 @@ impl Machine {
             (_, Some(Number::Float(x))) => Value::Float(x),
             _ if let Some(word) = word => Value::Word(word.to_owned()),
             (Word::NULL, _) => Value::Null,
+            (Word::EMPTY, _) => Value::List(Vec::new()),
             (Word::TRUE | Word::FALSE, _) => Value::Bool(term == Word::TRUE),
             _ if term.is_ref() => Value::Unbound,
             _ if term.is_text() => Value::Text(self.render(
@@ -54,6 +56,11 @@ impl Machine {
         self.term_at_depth(value, words, 0)
     }
 
+    /// It must match the same word in source, however its accents were typed.
+    fn host_word(&mut self, word: &str, lifetime: Lifetime) -> Word {
+        self.symbols.intern(&composed(word.into()), lifetime)
+    }
+
     fn term_at_depth(&mut self, value: &Value, words: Lifetime, depth: usize) -> Result<Word> {
         if depth > DEEPEST {
             return Err(Fault::new(format!("a value from the host can be nested at most {DEEPEST} deep")));
@@ -64,12 +71,15 @@ impl Machine {
             Value::Bool(truth) => Word::bool(*truth),
             Value::Int(n) => self.symbols.number(Number::Int(*n))?,
             Value::Float(x) => self.symbols.number(Number::Float(*x))?,
-            Value::Word(word) | Value::Other(word) => self.symbols.intern(word, words),
+            Value::Word(word) => self.host_word(word, words),
+            Value::Other(shown) => {
+                return Err(Fault::new(format!("`{shown}` only shows a value, and cannot be given back")));
+            }
             Value::Text(text) => {
                 let tokens = crate::syntax::tokenize_text(text);
                 let tokens: Vec<_> = tokens
                     .iter()
-                    .map(|token| self.symbols.intern(&token.text, words).styled(token.style))
+                    .map(|token| self.host_word(&token.text, words).styled(token.style))
                     .collect();
                 self.heap.text(&tokens)?
             }
@@ -85,7 +95,7 @@ impl Machine {
                     return Err(Fault::new(format!("the feature `{name}` is given twice")));
                 }
                 let mut feature = |(name, value): &(String, Value)| {
-                    Ok((self.symbols.intern(name, words), self.term_at_depth(value, words, depth + 1)?))
+                    Ok((self.host_word(name, words), self.term_at_depth(value, words, depth + 1)?))
                 };
                 let features = features.iter().map(&mut feature).collect::<Result<Vec<_>>>()?;
                 self.heap.structure(&features, None)

@@ -31,6 +31,7 @@ pub fn restore(machine: &mut Machine, save: &Save) -> Result<Vec<Diagnostic>> {
     let defs = std::sync::Arc::make_mut(&mut machine.defs);
     wanted.extend(save.outside.iter().map(|name| defs.global(PROGRAM, name)));
     machine.offers = Offers::default();
+    machine.partial_orders.clear();
     machine.state.clone_from(&machine.initial_state);
     machine.state.fit(&machine.defs);
 
@@ -119,7 +120,12 @@ impl Reader<'_> {
                 _ => return Err(misshapen()),
             };
             let Machine { state, heap, .. } = self.values.machine;
+            let had = state.tables[task].len();
             state.store(heap, task, &args, status)?;
+            // A task that has become a `[function]` has room for one entry to a key.
+            if state.tables[task].len() == had {
+                self.values.gone.insert(format!("some entries of `{name}`"));
+            }
         }
         Ok(())
     }
@@ -146,10 +152,16 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn can_call(&self, goal: Word) -> bool {
+        let Machine { heap, defs, .. } = &*self.values.machine;
+        let task = heap.view(goal).next().and_then(Word::as_task);
+        task.is_none_or(|task| heap.list_len(goal) == Some(defs.tasks[task].arity + 1))
+    }
+
     fn choices(&mut self, saved: &[Choice]) -> Result<Vec<Button>> {
         let mut buttons = Vec::new();
         for Choice { label, goal, state } in saved {
-            let Some(goal) = self.values.stored(goal)? else {
+            let Some(goal) = self.values.stored(goal)?.filter(|&goal| self.can_call(goal)) else {
                 self.values.gone.insert(format!("the choice `{label}`"));
                 continue;
             };
