@@ -109,8 +109,8 @@ impl Engine {
         drop(value);
         let stored = term.and_then(|term| machine.storable(global, term));
         machine.state.globals[global] = stored.map_err(|fault| machine.stop_nowhere(fault))?;
-        // The host's value stands whichever choice the player goes on to make.
         machine.offers.standing = None;
+        // The host's value stands whichever choice the player goes on to make.
         machine.offers.forget_changes_to(global);
         machine.tidy();
         Ok(())

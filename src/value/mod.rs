@@ -4,6 +4,7 @@ mod serial;
 mod terms;
 
 use std::fmt;
+use std::hash::Hash;
 
 use hashbrown::HashSet;
 use serde::Serialize;
@@ -73,9 +74,9 @@ impl Value {
     }
 }
 
-fn repeated_name(features: &[(String, Value)]) -> Option<&str> {
-    let mut seen = HashSet::with_capacity(features.len());
-    features.iter().map(|(name, _)| &name[..]).find(|&name| !seen.insert(name))
+fn first_repeat<T: Copy + Eq + Hash>(mut names: impl ExactSizeIterator<Item = T>) -> Option<T> {
+    let mut seen = HashSet::with_capacity(names.len());
+    names.find(|&name| !seen.insert(name))
 }
 
 macro_rules! conversions {

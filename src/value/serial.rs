@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, MapAccess, SeqAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Value, repeated_name};
+use super::{Value, first_repeat};
 use crate::term::{Number, Word};
 
 impl Serialize for Value {
@@ -31,7 +31,7 @@ impl<'de> Deserialize<'de> for Value {
     }
 }
 
-/// Builds values directly. Going by way of `serde_json::Value` would take three times the memory.
+/// Builds values directly. Going by way of `serde_json::Value` would take twice the memory.
 struct Reader;
 
 impl<'de> de::Visitor<'de> for Reader {
@@ -71,8 +71,8 @@ impl<'de> de::Visitor<'de> for Reader {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
-        let features = gather(|| source.next_entry())?;
-        match repeated_name(&features) {
+        let features: Vec<(String, Value)> = gather(|| source.next_entry())?;
+        match first_repeat(features.iter().map(|(name, _)| name)) {
             Some(name) => Err(de::Error::custom(format!("the object that ends here has `{name}` twice"))),
             None => Ok(Value::Structure(features)),
         }

@@ -1,6 +1,6 @@
 //! Between a host's values and the machine's terms.
 
-use super::{Value, repeated_name};
+use super::{Value, first_repeat};
 use crate::diagnostic::composed;
 use crate::fault::{Fault, Result};
 use crate::term::{Budget, Lifetime, Notation, Number, Tag, Word};
@@ -91,13 +91,13 @@ impl Machine {
                 self.heap.list(&items)
             }
             Value::Structure(features) => {
-                if let Some(name) = repeated_name(features) {
-                    return Err(Fault::new(format!("the feature `{name}` is given twice")));
-                }
                 let mut feature = |(name, value): &(String, Value)| {
                     Ok((self.host_word(name, words), self.term_at_depth(value, words, depth + 1)?))
                 };
                 let features = features.iter().map(&mut feature).collect::<Result<Vec<_>>>()?;
+                if let Some(name) = first_repeat(features.iter().map(|&(name, _)| name)) {
+                    return Err(Fault::new(format!("the feature {} is given twice", self.describe(name))));
+                }
                 self.heap.structure(&features, None)
             }
         })
