@@ -145,3 +145,10 @@ fn break_does_nothing_when_nobody_is_watching() {
         assert_eq!((run.out.as_str(), run.err.as_str()), (STORY, ""));
     }
 }
+
+#[test]
+fn a_caught_error_ends_the_calls_that_it_passes_through() {
+    let story = "Main: [CallResult [Outer] ?] [Last [a b c d]]\nOuter: [Inner]\nInner: [Throw no]\n[fallible] Last [].";
+    let run = Folder::with(&[("inn.step", story)]).pipe(&["run", "inn.step", "--trace"], "");
+    assert_has(&run.err, "\n│ call [Last [a b c d]]\n│ fail [Last [a b c d]]\n");
+}

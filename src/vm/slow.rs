@@ -40,6 +40,7 @@ impl Machine {
         else {
             return false;
         };
+        self.watch.abandon_calls_from(&self.heap, self.choices.all[height].heap);
         self.choices.cut(height + 1);
         self.caught = Some(self.symbols.word(&fault.0.message));
         self.pc = BACKTRACK as usize;

@@ -7,7 +7,7 @@ use super::Machine;
 use crate::diagnostic::Place;
 use crate::fault::{ErrorKind, Fault, Result};
 use crate::program::TaskId;
-use crate::term::Word;
+use crate::term::{Address, Heap, Word};
 use crate::text::Renderer;
 
 /// Something that follows a query as it runs: a tracer, a debugger or a profiler.
@@ -59,6 +59,13 @@ pub struct Watch {
 impl Watch {
     pub(super) fn begin(&mut self) {
         (self.finished, self.current, self.calls) = (None, Word::NULL, 0);
+    }
+
+    /// A caught error ends the calls that lie from here up in the heap, which is about to lose them.
+    pub(super) fn abandon_calls_from(&mut self, heap: &Heap, address: Address) {
+        while self.current.is_compound() && self.current.address() >= address {
+            self.current = heap.cell(self.current, 3);
+        }
     }
 }
 
