@@ -312,6 +312,24 @@ fn matching_large_values_counts_as_steps() {
 }
 
 #[test]
+fn looking_through_a_large_value_counts_as_steps() {
+    let mut engine = engine(BRIEF);
+    for goal in [
+        "[Ground ?list]",
+        "[Not [Never ?list]]",
+        "[now [Holds ?list]]",
+        "[Recalled ?list]",
+        "[set Kept = ?list]",
+        "[CopyTerm ?list ?]",
+        "[StringForm ?list ?]",
+        "[Precedes ?list ?list]",
+    ] {
+        let query = format!("[Numbers ?list] [Between 1 100 ?] {goal} [Fail]");
+        assert_eq!(error(&mut engine, &query).kind, ErrorKind::StepLimit, "{goal}");
+    }
+}
+
+#[test]
 fn the_memory_limit_stops_whatever_grows() {
     let mut engine = engine(SMALL);
     for query in GROWING {

@@ -92,7 +92,7 @@ impl Heap {
         enters: impl Fn(Word) -> bool,
         wanted: impl Fn(Word) -> bool,
     ) -> Result<bool> {
-        let mut budget = self.budget();
+        let mut budget = self.walk();
         let mut waiting = Waiting::default();
         let mut next = Some(self.resolve(term));
         while let Some(term) = next {
@@ -162,7 +162,7 @@ impl Heap {
         mut variables: Option<&mut Variables>,
         out: &mut Vec<Word>,
     ) -> Result<()> {
-        let mut budget = self.budget();
+        let mut budget = self.walk();
         let mut waiting = Waiting::default();
         let mut next = Some(term);
         while let Some(term) = next {
@@ -257,7 +257,7 @@ impl Heap {
             None if self.split(term).is_some() => 4,
             None => 5,
         };
-        let mut budget = self.budget();
+        let mut budget = self.walk();
         let mut waiting = Vec::new();
         let mut next = Some((a, b));
         while let Some((a, b)) = next {

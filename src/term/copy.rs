@@ -44,6 +44,7 @@ impl Heap {
             }
             if word.is_compound() && word.address() >= floor && word.len() > 0 {
                 budget.spend(word.len())?;
+                *self.walked.get_mut() += word.len();
                 word = self.duplicate(word, Heap::allocate_in_store);
             } else {
                 met_open |= !word.is_settled();

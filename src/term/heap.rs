@@ -7,10 +7,10 @@
 
 use std::cell::Cell;
 use std::hint::cold_path;
+use std::sync::atomic::AtomicUsize;
 
 use super::unify::Meeting;
 use super::{Address, ObjectKind, Tag, Word};
-use crate::fault::{Fault, Result};
 
 const SMALLEST_RING: usize = 1 << 10;
 /// How many cells can be read or written at once. The ring is padded so that they never run off its end.
@@ -28,8 +28,8 @@ pub struct Heap {
     pub trail: Vec<Address>,
     /// Pairs that unification has yet to visit.
     pub(super) pending: Vec<(Word, Word)>,
-    /// The cells that unification has gone through, for the machine to count as steps.
-    pub walked: usize,
+    /// The cells that walks have gone through, for the machine to count as steps. Only one thread writes it.
+    pub walked: AtomicUsize,
     pub(super) wide: super::structure::WideIndexes,
     serial: i64,
 }
@@ -44,7 +44,7 @@ impl Default for Heap {
             ceiling: SMALLEST_RING as Address,
             trail: Vec::new(),
             pending: Vec::new(),
-            walked: 0,
+            walked: AtomicUsize::new(0),
             wide: Default::default(),
             serial: 0,
         }
@@ -306,27 +306,5 @@ impl Heap {
         {
             self.variable_at(address);
         }
-    }
-
-    #[inline(always)]
-    pub fn budget(&self) -> Budget {
-        Budget(Budget::SHARED_CELLS + 2 * self.size())
-    }
-}
-
-/// How many more cells a walk may visit. Only a cyclic term, or one that shares its parts many times
-/// over, has more of them than the heap does.
-pub struct Budget(usize);
-
-impl Budget {
-    const SHARED_CELLS: usize = 1 << 22;
-
-    #[inline(always)]
-    pub fn spend(&mut self, cells: usize) -> Result<()> {
-        self.0 = self.0.checked_sub(cells).ok_or_else(|| {
-            Fault::new("this value contains itself, or is too large")
-                .note("matching a variable with a value that holds that variable, as in `[= ?x [a ?x]]`, makes an endless value")
-        })?;
-        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 //! Nothing here recurses. Every walk over a term keeps its own stack and spends from a [`Budget`],
 //! which turns a cyclic or exponentially large term into an error.
 
+mod budget;
 mod compare;
 mod copy;
 mod heap;
@@ -16,8 +17,9 @@ mod symbols;
 mod unify;
 mod word;
 
+pub use budget::Budget;
 pub use compare::{Variables, mix};
-pub use heap::{Budget, Heap, WINDOW};
+pub use heap::{Heap, WINDOW};
 pub use number::Number;
 pub use print::{Names, Notation, Printer, needs_bars};
 pub use spellings::Spellings;

@@ -60,7 +60,7 @@ impl Printer<'_> {
 
     pub fn print(&self, term: Word, notation: Notation, most_bytes: usize) -> Result<String> {
         let mut out = String::new();
-        let mut budget = self.heap.budget();
+        let mut budget = self.heap.walk();
         let mut variables = HashMap::new();
         let mut todo = vec![Todo::Term(term)];
         while let Some(next) = todo.pop() {

@@ -131,7 +131,7 @@ impl Heap {
                 Shallow::Same => {}
                 Shallow::Different => return Ok(false),
                 Shallow::Compounds(a, b) => {
-                    self.walked += a.len().min(b.len());
+                    *self.walked.get_mut() += a.len().min(b.len());
                     if !self.unify_parts(a, b) {
                         return Ok(false);
                     }

@@ -89,10 +89,7 @@ impl Machine {
 
     #[inline(always)]
     pub(super) fn collect_result(&mut self, collector: Word, result: Word) -> Result<()> {
-        let before = self.heap.bottom();
         self.collectors[collector.index()].items.push(self.heap.freeze(result)?);
-        // A large result must not wait for the fuel to run out before it counts as memory.
-        self.meter.spend((before - self.heap.bottom()) as usize);
         Ok(())
     }
 

@@ -128,9 +128,7 @@ macro_rules! judge {
             #[allow(irrefutable_let_patterns, unused_parens)]
             let $instr = *instr else { return Verdict::Unknown };
             let result: crate::fault::Result<_> = $work;
-            if $m.heap.walked > 0 {
-                $m.meter.spend(std::mem::take(&mut $m.heap.walked));
-            }
+            $m.pay_for_walks();
             result.map_or_else(|fault| $m.keep_fault(fault), Verdict::from)
         }
         let instr = $cursor.instr();

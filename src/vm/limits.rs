@@ -175,6 +175,14 @@ impl Machine {
         self.meter.interrupt.check()
     }
 
+    #[inline(always)]
+    pub(super) fn pay_for_walks(&mut self) {
+        let walked = self.heap.walked.get_mut();
+        if *walked > 0 {
+            self.meter.spend(std::mem::take(walked));
+        }
+    }
+
     /// A single built-in can take long or allocate much, so after each the checks are brought forward.
     #[inline(always)]
     pub(super) fn keep_watch_on_limits(&mut self) -> Result<()> {

@@ -216,7 +216,7 @@ impl Machine {
     /// Forgets all of a query but the changes that it made to the state.
     pub fn clear(&mut self) {
         self.heap.trail.clear();
-        self.heap.walked = 0;
+        *self.heap.walked.get_mut() = 0;
         self.heap.shrink_to(self.heap.bottom(), 0);
         self.output.clear();
         self.record.truncate(0);

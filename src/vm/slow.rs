@@ -102,6 +102,7 @@ impl Machine {
                 return Ok(Some(Halt::Exhausted));
             }
         }
+        self.pay_for_walks();
         self.keep_watch_on_limits()?;
         Ok(None)
     }
