@@ -68,8 +68,8 @@ fn typed_values_go_in_and_come_out_unchanged() {
 fn a_value_that_step_cannot_hold_is_an_error() {
     let mut engine = engine(COUNTING);
     let deep = (0..1000).fold(Value::Null, |inner, _| Value::List(vec![inner]));
-    let twice = Value::Structure(vec![("é".into(), 1.into()), ("e\u{301}".into(), 2.into())]);
-    for value in [Value::Int(i64::MAX), Value::Unbound, deep, twice] {
+    let named = |a: &str, b: &str| Value::Structure(vec![(a.into(), 1.into()), (b.into(), 2.into())]);
+    for value in [Value::Int(i64::MAX), Value::Unbound, deep, named("a", "a"), named("é", "e\u{301}")] {
         assert!(engine.set_global("Count", value).is_err());
         assert_eq!(count(&engine), Value::Int(0));
     }

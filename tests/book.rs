@@ -233,7 +233,9 @@ impl Page {
             let (close, _) = close.unwrap_or_else(|| panic!("{}: this block never ends", self.place(open)));
             let indent = line.len() - line.trim_start().len();
             let mut marks = marks.split(',');
-            let language = marks.next().unwrap().into();
+            let language = marks.next().unwrap().to_owned();
+            let is_misspelt = language.starts_with("step") && language != "step";
+            assert!(!is_misspelt, "{}: no block is called `{language}`", self.place(open));
             let mut block =
                 Block { language, is_continued: false, file: None, indent, lines: open + 1..close };
             for mark in marks {
