@@ -32,7 +32,7 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Source { name: name.into(), text: Text::of(composed(text).into()) }
+        Source { name: name.into(), text: Text::of(composed(text.into()).into_owned().into()) }
     }
 
     /// One that is part of the binary, and so is in that form already.
@@ -51,12 +51,12 @@ impl Source {
 }
 
 /// Words that look alike must match. Joining files leaves marks inside them, and macOS splits accents off.
-pub(crate) fn composed(text: String) -> String {
+pub(crate) fn composed(text: Cow<'_, str>) -> Cow<'_, str> {
     if text.is_ascii() {
         return text;
     }
     let text = text.replace('\u{feff}', "");
-    if is_nfc(&text) { text } else { text.nfc().collect() }
+    if is_nfc(&text) { text.into() } else { text.nfc().collect() }
 }
 
 impl Text {
